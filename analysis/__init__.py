@@ -1,0 +1,1 @@
+"""Learns, from audio recorded with EMA or EPG, where the articulators can be."""

@@ -1,0 +1,1 @@
+"""Reruns of an analysis on altered data or settings."""

@@ -1,0 +1,1 @@
+"""Acoustics to one Gaussian mixture per frame."""

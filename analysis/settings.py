@@ -1,0 +1,30 @@
+"""Everything that a user can choose about an analysis. Stored with its results."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+CleaningMethod = Literal["full", "drift"]
+
+
+@dataclass(frozen=True)
+class DefaultSettings:
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class PaperSettings:
+    seed: int = 0
+    restarts: int = 1
+    components: int = 128
+    iterations: int = 100
+    context_frames: int = 11
+    first_rise: bool = False  # stop merging when the bound first rises, as the paper's appendix does
+
+
+@dataclass(frozen=True)
+class LatentSettings:
+    seed: int = 0
+    factors: int | None = 9  # None chooses by cross-validation
+    grid: int = 20
+    noise: Literal["isotropic", "diagonal"] = "isotropic"
+    random_split: bool = False  # the paper's 80/20 split of frames, which is optimistic

@@ -1,0 +1,95 @@
+"""Runs independent tasks on all cores or on a cluster, with progress and resumption."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, TypeVar
+
+import joblib
+from threadpoolctl import threadpool_limits
+
+from analysis.cache import Cache
+
+Result = TypeVar("Result")
+Progress = Callable[[str, int, int], None]  # stage, tasks done, tasks in all
+
+NUMERICAL_PACKAGES = ("numpy", "scipy", "scikit-learn", "numba", "librosa", "soxr", "soundfile")
+
+
+@cache
+def package_versions() -> dict[str, str]:
+    return {name: version(name) for name in ("polytract", *NUMERICAL_PACKAGES)}
+
+
+@cache
+def code_digest() -> str:
+    """Changes with any code that could change a result, so that nothing stale is reused."""
+    digest = hashlib.sha256(repr(package_versions()).encode())
+    for source in sorted(Path(__file__).parent.rglob("*.py")):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()
+
+
+def _run_numbered(
+    index: int, function: Callable[..., Result], arguments: tuple[Any, ...]
+) -> tuple[int, Result]:
+    # One thread per task: no oversubscription, and sums that do not depend on the core count.
+    with threadpool_limits(1):
+        return index, function(*arguments)
+
+
+@dataclass(frozen=True)
+class Work:
+    """Tasks run in threads, so their inner loops must release the GIL (BLAS, or numba's nogil)."""
+
+    progress: Progress | None = None
+    cache: Cache | None = None
+    backend: str = "threading"
+
+    def map(
+        self,
+        stage: str,
+        function: Callable[..., Result],
+        tasks: Sequence[tuple[Any, ...]],
+        *,
+        keep: bool = False,
+        local: bool = False,
+    ) -> list[Result]:
+        """`function(*task)` for each task, in order.
+
+        `keep` caches each result, so that an interrupted build resumes after it. `local` keeps
+        tasks that touch this machine's files off the cluster.
+        """
+        results: dict[int, Result] = {}
+        store = self.cache if keep else None
+        keys: list[str] = []
+        if store is not None:
+            keys = [joblib.hash((code_digest(), function, task), coerce_mmap=True) for task in tasks]
+            found = ((index, store.get(key)) for index, key in enumerate(keys))
+            results = {index: result for index, result in found if result is not None}
+        self._report(stage, len(results), len(tasks))
+        pending = [
+            joblib.delayed(_run_numbered)(index, function, task)
+            for index, task in enumerate(tasks)
+            if index not in results
+        ]
+        parallel = joblib.Parallel(
+            n_jobs=-1,
+            backend="threading" if local else self.backend,
+            return_as="generator_unordered",
+        )
+        # The outer limit holds while threads enter and leave their own in any order.
+        with threadpool_limits(1):
+            for index, result in parallel(pending):
+                results[index] = result
+                if store is not None:
+                    store.set(keys[index], result)
+                self._report(stage, len(results), len(tasks))
+        return [results[index] for index in range(len(tasks))]
+
+    def _report(self, stage: str, done: int, total: int) -> None:
+        if self.progress is not None:
+            self.progress(stage, done, total)

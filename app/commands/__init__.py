@@ -1,0 +1,1 @@
+"""What each command prints. Only app.cli imports these, and only when one runs."""
