@@ -8,23 +8,30 @@ CleaningMethod = Literal["full", "drift"]
 
 @dataclass(frozen=True)
 class DefaultSettings:
+    name: Literal["default"] = "default"
     seed: int = 0
 
 
 @dataclass(frozen=True)
 class PaperSettings:
+    name: Literal["paper"] = "paper"
     seed: int = 0
     restarts: int = 1
     components: int = 128
     iterations: int = 100
     context_frames: int = 11
-    first_rise: bool = False  # stop merging when the bound first rises, as the paper's appendix does
+    first_rise: bool = False  # stop merging at the bound's first rise, as the paper does
 
 
 @dataclass(frozen=True)
 class LatentSettings:
+    name: Literal["latent"] = "latent"
     seed: int = 0
     factors: int | None = 9  # None chooses by cross-validation
     grid: int = 20
     noise: Literal["isotropic", "diagonal"] = "isotropic"
     random_split: bool = False  # the paper's 80/20 split of frames, which is optimistic
+
+
+CoilSettings = DefaultSettings | PaperSettings
+Settings = DefaultSettings | PaperSettings | LatentSettings

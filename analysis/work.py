@@ -67,7 +67,9 @@ class Work:
         store = self.cache if keep else None
         keys: list[str] = []
         if store is not None:
-            keys = [joblib.hash((code_digest(), function, task), coerce_mmap=True) for task in tasks]
+            keys = [
+                joblib.hash((code_digest(), function, task), coerce_mmap=True) for task in tasks
+            ]
             found = ((index, store.get(key)) for index, key in enumerate(keys))
             results = {index: result for index, result in found if result is not None}
         self._report(stage, len(results), len(tasks))

@@ -1,0 +1,37 @@
+"""The commands. Each imports its code when it runs, so that `--help` is instant."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from analysis.errors import PolytractError
+
+cli = typer.Typer(
+    help="Explore where one sound leaves the articulators more than one place to be.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+CorpusFolder = Annotated[
+    Path, typer.Argument(metavar="CORPUS", help="A folder of recordings, or its corpus.toml.")
+]
+ResultsFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder that `build` wrote.")]
+
+
+class Analysis(StrEnum):
+    default = "default"
+    paper = "paper"
+    latent = "latent"
+
+
+def main() -> None:
+    try:
+        cli()
+    except PolytractError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)
