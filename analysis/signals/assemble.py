@@ -1,0 +1,151 @@
+"""A speaker's recordings, read one at a time and joined into `Frames`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analysis.arrays import Bools, Floats, Ints
+from analysis.corpus.types import Contacts, Phone, Problem, Recording, Segment, Speaker
+from analysis.errors import CorpusError
+from analysis.settings import CleaningMethod
+from analysis.signals.acoustics import log_mel
+from analysis.signals.drift import drift_shifts
+from analysis.signals.speech import segment_of_frames, speech_by_energy
+from analysis.signals.tracks import on_frame_grid
+from analysis.signals.types import Cleaning, Frames, Palatograms, Take, Tokens
+from analysis.work import Work
+
+KeepAudio = Callable[[str, Floats, int], None]
+
+
+@dataclass(frozen=True)
+class _Framed:
+    """What is kept of an utterance once its audio has been let go."""
+
+    take: Take
+    log_mel: Floats
+    speech: Bools
+    positions: Floats
+    segments: tuple[Segment, ...]
+    segment: Ints  # of each frame, or -1
+    contacts: Contacts | None
+    problems: tuple[Problem, ...]
+
+
+def speaker_frames(
+    speaker: Speaker,
+    work: Work,
+    *,
+    cleaning: CleaningMethod = "full",
+    keep_audio: KeepAudio | None = None,
+) -> Frames:
+    """`keep_audio(name, samples, rate)` gets each usable utterance once, from any thread."""
+    tasks = [(recording, speaker.coils, cleaning, keep_audio) for recording in speaker.recordings]
+    outcomes = work.map(f"Reading {speaker.name}", _frame_recording, tasks, local=True)
+    kept = [outcome for outcome in outcomes if isinstance(outcome, _Framed)]
+    problems = list(speaker.problems)
+    for outcome in outcomes:
+        problems += outcome.problems if isinstance(outcome, _Framed) else [outcome]
+    if not kept:
+        cause = problems[len(speaker.problems)].message if outcomes else "Add recordings."
+        raise CorpusError(f"No recording of {speaker.name} can be read. {cause}")
+
+    phones, tokens, token = _join_labels(kept)
+    counts = np.array([np.isfinite(one.positions[one.speech, :, 0]).sum(axis=0) for one in kept])
+    sums = np.array([np.nansum(one.positions[one.speech], axis=0, dtype=float) for one in kept])
+    means = sums / np.where(counts > 0, counts, np.nan)[:, :, None]
+    shifts = drift_shifts(means, counts.astype(float))
+    return Frames(
+        speaker=speaker.name,
+        coils=speaker.coils,
+        phones=phones,
+        takes=tuple(one.take for one in kept),
+        starts=_starts([len(one.log_mel) for one in kept]),
+        log_mel=np.concatenate([one.log_mel for one in kept]),
+        speech=np.concatenate([one.speech for one in kept]),
+        positions=np.concatenate(
+            [one.positions + shift for one, shift in zip(kept, shifts, strict=True)],
+            dtype=np.float32,
+        ),
+        token=token,
+        tokens=tokens,
+        palatograms=_join_contacts([one.contacts for one in kept]),
+        palate=speaker.palate,
+        palate_estimated=False,
+        cleaning=Cleaning(tuple(problems), means, shifts),
+    )
+
+
+def _frame_recording(
+    recording: Recording,
+    coils: tuple[str, ...],
+    cleaning: CleaningMethod,
+    keep_audio: KeepAudio | None,
+) -> _Framed | Problem:
+    try:
+        utterance = recording.load()
+    except CorpusError as error:
+        return Problem("skipped", str(error), recording.name)
+    spectra = log_mel(utterance.audio, utterance.audio_rate)
+    count = len(spectra)
+    segment = segment_of_frames(utterance.segments, count)
+    if utterance.segments:
+        spoken = [each.phone.kind != "silence" for each in utterance.segments]
+        speech = np.array([*spoken, False])[segment]
+    else:
+        speech = speech_by_energy(spectra)
+    positions: Floats = np.full((count, len(coils), 2), np.nan, dtype=np.float32)
+    if utterance.coils is not None:
+        positions = on_frame_grid(utterance.coils, count)
+    if keep_audio is not None:
+        keep_audio(recording.name, utterance.audio, utterance.audio_rate)
+    duration = len(utterance.audio) / utterance.audio_rate
+    return _Framed(
+        take=Take(recording.name, recording.text_id, recording.text, duration),
+        log_mel=spectra,
+        speech=speech,
+        positions=positions,
+        segments=utterance.segments,
+        segment=segment,
+        contacts=utterance.contacts,
+        problems=tuple(replace(each, utterance=recording.name) for each in utterance.problems),
+    )
+
+
+def _starts(lengths: Sequence[int]) -> Ints:
+    return np.cumsum([0, *lengths], dtype=np.int64)
+
+
+def _join_labels(kept: Sequence[_Framed]) -> tuple[tuple[Phone, ...], Tokens, Ints]:
+    """The phones in order of their labels, every token, and each frame's token."""
+    segments = [segment for one in kept for segment in one.segments]
+    by_label = {segment.phone.label: segment.phone for segment in segments}
+    number = {label: index for index, label in enumerate(sorted(by_label))}
+    counts = [len(one.segments) for one in kept]
+    tokens = Tokens(
+        utterance=np.repeat(np.arange(len(kept)), counts),
+        start=np.array([segment.start for segment in segments], dtype=np.float64),
+        end=np.array([segment.end for segment in segments], dtype=np.float64),
+        phone=np.array([number[segment.phone.label] for segment in segments], dtype=np.int64),
+    )
+    token = [
+        np.where(one.segment < 0, -1, one.segment + first)
+        for one, first in zip(kept, _starts(counts), strict=False)
+    ]
+    return tuple(by_label[label] for label in number), tokens, np.concatenate(token)
+
+
+def _join_contacts(all_contacts: Sequence[Contacts | None]) -> Palatograms | None:
+    """At the highest rate found; a slower recording repeats its nearest sample."""
+    rate = max((contacts.rate for contacts in all_contacts if contacts), default=None)
+    if rate is None:
+        return None
+    parts = []
+    for contacts in all_contacts:
+        if contacts is None:
+            parts.append(np.zeros((0, 8, 8), dtype=bool))
+            continue
+        nearest = np.arange(0, len(contacts.on) - 0.5, contacts.rate / rate).round().astype(int)
+        parts.append(contacts.on[nearest])
+    return Palatograms(rate, _starts([len(part) for part in parts]), np.concatenate(parts))
