@@ -29,6 +29,28 @@ class Analysis(StrEnum):
     latent = "latent"
 
 
+Host = Annotated[
+    str | None,
+    typer.Option(
+        help="Address to listen on; beyond loopback needs a password. [default: 127.0.0.1]"
+    ),
+]
+Port = Annotated[
+    int | None, typer.Option(min=0, max=65535, help="0 takes any free port. [default: 8050]")
+]
+NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")]
+
+
+@cli.command()
+def serve(
+    folder: ResultsFolder, host: Host = None, port: Port = None, no_browser: NoBrowser = False
+) -> None:
+    """Explore results in a browser."""
+    from app.commands.serve import run
+
+    run(folder, host=host, port=port, browser=not no_browser)
+
+
 def main() -> None:
     try:
         cli()

@@ -1,0 +1,1 @@
+web: gunicorn --config python:app.server.procfile
