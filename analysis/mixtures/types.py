@@ -29,6 +29,10 @@ class Mixtures:
         return np.diff(self.offsets)
 
     @property
+    def diagonal(self) -> bool:
+        return self.covariances.ndim == 2
+
+    @property
     def owner(self) -> Ints:
         """(components,) the mixture that each component belongs to."""
         return np.repeat(np.arange(len(self)), self.counts)

@@ -1,0 +1,33 @@
+"""How inner loops are compiled, and how arrays are handed to them."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+from analysis.arrays import Floats, Ints
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Sums may be reordered, so that loops vectorise; NaN and infinity keep their meaning.
+_ARITHMETIC = {"reassoc", "contract", "arcp", "nsz"}
+
+
+def kernel(function: Function) -> Function:
+    """Compiled on first use, kept on disk, and run without the GIL."""
+    options = {"nogil": True, "cache": True, "error_model": "numpy", "fastmath": _ARITHMETIC}
+    return cast(Function, numba.njit(**options)(function))
+
+
+# Every dtype, layout or read-only flag that reached a kernel would compile it once more.
+def doubles(values: Floats) -> Floats:
+    return np.require(values, np.float64, "CWE")
+
+
+def singles(values: Floats) -> Floats:
+    return np.require(values, np.float32, "CWE")
+
+
+def indices(values: Ints) -> Ints:
+    return np.require(values, np.int64, "CWE")
