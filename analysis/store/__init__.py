@@ -11,6 +11,15 @@ from analysis.corpus.types import (
     Problem,
 )
 from analysis.errors import PolytractError, ResultsError
+from analysis.measures.check_types import Checks, Sweep, Sweeps
+from analysis.measures.phone_types import (
+    CLUSTER_COUNTS,
+    PHONE_CLASS_NAMES,
+    Contrast,
+    PhoneMeasures,
+    Tables,
+)
+from analysis.measures.published import PUBLISHED_TABLES
 from analysis.measures.types import (
     MIN_MODE_MASS,
     REGION_MASSES,
@@ -21,6 +30,7 @@ from analysis.measures.types import (
     Scores,
     TokenEvidence,
 )
+from analysis.measures.verdict import Verdict
 from analysis.mixtures.types import Mixtures
 from analysis.signals.types import FRAME_RATE, Frames, Take
 from analysis.store.layout import MANIFEST

@@ -1,0 +1,32 @@
+"""What a page module tells the shell about itself."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from dash import Dash
+from dash.development.base_component import Component
+from flask import Flask
+
+from app.table import Table
+from app.view import View
+
+Filter = Literal["speaker", "analysis", "coils", "phones"]
+
+
+def _always(view: View) -> bool:
+    return True
+
+
+@dataclass(frozen=True)
+class Page:
+    slug: str  # the first part of its path
+    title: str
+    layout: Callable[[View], Component]  # raises LinkError for an address that it cannot show
+    filters: tuple[Filter, ...] = ("speaker", "analysis", "coils", "phones")  # those it obeys
+    speaker_in_path: bool = False  # /slug/SPEAKER/... rather than ?speaker=
+    offered: Callable[[View], bool] = _always  # whether the navigation lists it
+    keys: tuple[tuple[str, str], ...] = ()  # for the help overlay: keys, and what they do
+    tables: Mapping[str, Callable[[View], Table]] = field(default_factory=dict)  # for CSV
+    callbacks: Callable[[Dash], None] | None = None
+    routes: Callable[[Flask], None] | None = None
