@@ -23,14 +23,14 @@ class TimeSpread:
 
 @dataclass(frozen=True)
 class ModePhones:
-    """The phones of the MODE_NEIGHBOURS recorded tokens nearest to each mode of one coil.
+    """The phones of the MODE_NEIGHBOURS like-sounding frames nearest to each mode of one coil.
 
     Arrays follow the components of `CoilDensities.modes`, so row r has the entries
     `modes.offsets[r]:modes.offsets[r + 1]`. Both are -1 in a row with one mode or no label.
     """
 
     same: Ints  # how many of the neighbours have the frame's phone
-    commonest: Ints  # their commonest phone, an index into Frames.phones
+    commonest: Ints  # their commonest phone, an index into Frames.phones; -1 if there are none
 
 
 @dataclass(frozen=True)

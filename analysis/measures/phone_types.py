@@ -9,6 +9,8 @@ from analysis.measures.verdict import Verdict
 
 CLUSTER_COUNTS = (2, 3, 4)
 CONFIDENCE = 0.95
+RESAMPLES = 1000
+MIN_TOKENS = 5  # of a phone, for its nΞ and its importance
 PHONE_CLASS_NAMES = ("Vowels", "Diphthongs", "Stops", "Fricatives", "Other sonorants")
 
 
