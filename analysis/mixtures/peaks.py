@@ -43,7 +43,7 @@ def find_peaks(mixtures: Mixtures) -> Mixtures:
     """Each mixture's peaks, heaviest first.
 
     A peak's weight and covariance are those of the components that climb to it, taken together;
-    its mean is its position. The density there is `log_density(mixtures, peaks.means, peaks.owner)`.
+    its mean is its position. Its height is `log_density(mixtures, peaks.means, peaks.owner)`.
     """
     surface = surface_of(mixtures)
     d = mixtures.means.shape[1]
