@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -10,7 +11,9 @@ from analysis.corpus.types import Contacts, Phone, Problem, Recording, Segment, 
 from analysis.errors import CorpusError
 from analysis.settings import CleaningMethod
 from analysis.signals.acoustics import log_mel
-from analysis.signals.drift import drift_shifts
+from analysis.signals.cleaning import clean
+from analysis.signals.faults import mend, mend_references
+from analysis.signals.palate import estimate_palate
 from analysis.signals.speech import segment_of_frames, speech_by_energy
 from analysis.signals.tracks import on_frame_grid
 from analysis.signals.types import Cleaning, Frames, Palatograms, Take, Tokens
@@ -27,6 +30,7 @@ class _Framed:
     log_mel: Floats
     speech: Bools
     positions: Floats
+    references: Floats | None
     segments: tuple[Segment, ...]
     segment: Ints  # of each frame, or -1
     contacts: Contacts | None
@@ -51,29 +55,43 @@ def speaker_frames(
         cause = problems[len(speaker.problems)].message if outcomes else "Add recordings."
         raise CorpusError(f"No recording of {speaker.name} can be read. {cause}")
 
+    frames = _join(speaker, kept, problems)
+    if not frames.coils:
+        return frames
+    frames = clean(frames, _join_references(kept), cleaning)
+    if frames.palate is not None:
+        return frames
+    palate = estimate_palate(frames.positions, frames.coils)
+    return replace(frames, palate=palate, palate_estimated=palate is not None)
+
+
+def _join(speaker: Speaker, kept: Sequence[_Framed], problems: Sequence[Problem]) -> Frames:
+    """With the positions as recorded, and without any coil that has none."""
     phones, tokens, token = _join_labels(kept)
-    counts = np.array([np.isfinite(one.positions[one.speech, :, 0]).sum(axis=0) for one in kept])
-    sums = np.array([np.nansum(one.positions[one.speech], axis=0, dtype=float) for one in kept])
-    means = sums / np.where(counts > 0, counts, np.nan)[:, :, None]
-    shifts = drift_shifts(means, counts.astype(float))
+    speech = np.concatenate([one.speech for one in kept])
+    positions = np.concatenate([one.positions for one in kept])
+    alive = np.isfinite(positions[:, :, 0]).any(axis=0)
+    dead = list(compress(speaker.coils, ~alive))
+    problems = [problem for problem in problems if problem.coil not in dead] + [
+        Problem("dead", f"{coil} has no usable position in any recording: left out.", coil=coil)
+        for coil in dead
+    ]
+    unmoved = np.zeros((len(kept), alive.sum(), 2))
     return Frames(
         speaker=speaker.name,
-        coils=speaker.coils,
+        coils=tuple(compress(speaker.coils, alive)),
         phones=phones,
         takes=tuple(one.take for one in kept),
         starts=_starts([len(one.log_mel) for one in kept]),
         log_mel=np.concatenate([one.log_mel for one in kept]),
-        speech=np.concatenate([one.speech for one in kept]),
-        positions=np.concatenate(
-            [one.positions + shift for one, shift in zip(kept, shifts, strict=True)],
-            dtype=np.float32,
-        ),
+        speech=speech,
+        positions=np.ascontiguousarray(positions[:, alive]),
         token=token,
         tokens=tokens,
         palatograms=_join_contacts([one.contacts for one in kept]),
         palate=speaker.palate,
         palate_estimated=False,
-        cleaning=Cleaning(tuple(problems), means, shifts),
+        cleaning=Cleaning(tuple(problems), unmoved, unmoved),
     )
 
 
@@ -96,8 +114,14 @@ def _frame_recording(
     else:
         speech = speech_by_energy(spectra)
     positions: Floats = np.full((count, len(coils), 2), np.nan, dtype=np.float32)
-    if utterance.coils is not None:
-        positions = on_frame_grid(utterance.coils, count)
+    references, problems = None, list(utterance.problems)
+    if (tracks := utterance.coils) is not None:
+        if cleaning == "full":
+            tracks, faults = mend(tracks, coils)
+            problems += faults
+        positions = on_frame_grid(tracks, count)
+    if (tracks := utterance.references) is not None and cleaning == "full":
+        references = on_frame_grid(mend_references(tracks), count)
     if keep_audio is not None:
         keep_audio(recording.name, utterance.audio, utterance.audio_rate)
     duration = len(utterance.audio) / utterance.audio_rate
@@ -106,15 +130,27 @@ def _frame_recording(
         log_mel=spectra,
         speech=speech,
         positions=positions,
+        references=references,
         segments=utterance.segments,
         segment=segment,
         contacts=utterance.contacts,
-        problems=tuple(replace(each, utterance=recording.name) for each in utterance.problems),
+        problems=tuple(replace(each, utterance=recording.name) for each in problems),
     )
 
 
 def _starts(lengths: Sequence[int]) -> Ints:
     return np.cumsum([0, *lengths], dtype=np.int64)
+
+
+def _join_references(kept: Sequence[_Framed]) -> Floats | None:
+    count = max(0 if one.references is None else one.references.shape[1] for one in kept)
+    parts = [
+        one.references
+        if one.references is not None and one.references.shape[1] == count
+        else np.full((len(one.log_mel), count, 2), np.nan, dtype=np.float32)
+        for one in kept
+    ]
+    return np.concatenate(parts) if count else None
 
 
 def _join_labels(kept: Sequence[_Framed]) -> tuple[tuple[Phone, ...], Tokens, Ints]:

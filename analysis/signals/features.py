@@ -1,26 +1,17 @@
 """The 2012 paper's acoustic features: neighbouring frames' MFCCs joined, then reduced by PCA."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from analysis.arrays import Floats, Ints
 from analysis.errors import TooLittleDataError
 from analysis.signals.acoustics import mfcc
-from analysis.signals.types import Frames
+from analysis.signals.types import Frames, Projection
 
 CONTEXT_FRAMES = 11
 KEPT_VARIANCE = 0.98
 _BATCH = 16_384
-
-
-@dataclass(frozen=True)
-class Projection:
-    context: int  # frames joined
-    mean: Floats  # (context * cepstra,)
-    axes: Floats  # (context * cepstra, components), widest first
-    variances: Floats  # (components,)
 
 
 def neighbours(starts: Ints, at: Ints, offsets: Ints) -> Ints:

@@ -39,6 +39,16 @@ class Palatograms:
 
 
 @dataclass(frozen=True)
+class Projection:
+    """From joined MFCCs to their principal components."""
+
+    context: int  # frames joined
+    mean: Floats  # (context * cepstra,)
+    axes: Floats  # (context * cepstra, components), widest first
+    variances: Floats  # (components,)
+
+
+@dataclass(frozen=True)
 class Cleaning:
     """What was found in the recordings, and how far each utterance was moved."""
 
