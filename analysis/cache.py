@@ -21,6 +21,7 @@ SQLITE_SETTINGS = {
     "sqlite_mmap_size": 0,
     "sqlite_synchronous": 0,
 }
+DATABASE: str = diskcache.core.DBNAME
 BUSY_SECONDS = 2
 NOT_DAMAGE = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_FULL)
 CHECKSUM_BYTES = 4
@@ -75,7 +76,7 @@ class Cache:
 
     def _database_file(self) -> int | None:
         try:
-            return (self._folder / diskcache.core.DBNAME).stat().st_ino
+            return (self._folder / DATABASE).stat().st_ino
         except FileNotFoundError:
             return None
 

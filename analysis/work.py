@@ -47,7 +47,7 @@ class Work:
 
     progress: Progress | None = None
     cache: Cache | None = None
-    backend: str = "threading"
+    backend: str | joblib.ParallelBackendBase = "threading"
 
     def map(
         self,
@@ -82,6 +82,7 @@ class Work:
             n_jobs=-1,
             backend="threading" if local else self.backend,
             return_as="generator_unordered",
+            batch_size=1,
         )
         # The outer limit holds while threads enter and leave their own in any order.
         with threadpool_limits(1):

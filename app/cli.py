@@ -51,6 +51,32 @@ def serve(
     run(folder, host=host, port=port, browser=not no_browser)
 
 
+@cli.command()
+def export(
+    folder: ResultsFolder,
+    table: Annotated[
+        str, typer.Argument(metavar="TABLE", help="frames, modes, phones, tokens or reconstruction.")
+    ],
+    out: Annotated[Path, typer.Argument(metavar="OUT.csv", help="The file to write.")],
+    analysis: Annotated[
+        Analysis | None, typer.Option(help="[default: default, or else paper]")
+    ] = None,
+    speaker: Annotated[str | None, typer.Option(help="Only this speaker.")] = None,
+) -> None:
+    """Write a table as CSV, for R or a spreadsheet."""
+    from app.commands.export import run
+
+    run(folder, table, out, analysis and analysis.value, speaker)
+
+
+@cli.command()
+def demo(host: Host = None, port: Port = None, no_browser: NoBrowser = False) -> None:
+    """Explore the bundled synthetic speaker, building its results first if needed."""
+    from app.commands.demo import run
+
+    run(host=host, port=port, browser=not no_browser)
+
+
 def main() -> None:
     try:
         cli()

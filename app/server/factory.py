@@ -21,7 +21,7 @@ MAX_REQUEST_BYTES = 64 * 2**20
 class VersionedDash(Dash):
     def interpolate_index(self, metas: str = "", *args: Any, **parts: Any) -> Any:
         metas += f'<meta name="polytract-version" content="{context.version()}">'
-        return super().interpolate_index(metas, *args, **parts)
+        return super().interpolate_index(metas, *args, **parts)  # type: ignore[no-untyped-call]
 
 
 def create_app(config: ServerConfig) -> Flask:
@@ -41,7 +41,7 @@ def create_app(config: ServerConfig) -> Flask:
 
     dash_app = VersionedDash(
         __name__,
-        server=server,
+        server=server,  # type: ignore[arg-type]
         assets_folder=str(ASSETS),
         assets_path_ignore=["^modules$"],  # imported by a script, not by the page
         routes_pathname_prefix="/",
@@ -52,15 +52,13 @@ def create_app(config: ServerConfig) -> Flask:
         enable_mcp=False,
         add_log_handler=False,
     )
-    # Dash may call the layout to validate it, and the layout reads the results.
-    with server.test_request_context(base_url=f"http://localhost{config.prefix}"):
-        shell.install(dash_app)
+    shell.install(dash_app)
 
     policy = access.content_policy(list(dash_app.csp_hashes()))
     server.after_request(lambda response: access.protect(response, policy))
     server.after_request(_keep_stamped_assets)
     if config.prefix != "/":
-        mounts = {config.prefix.rstrip("/"): server.wsgi_app}
+        mounts: dict[str, Any] = {config.prefix.rstrip("/"): server.wsgi_app}
         server.wsgi_app = DispatcherMiddleware(NotFound(), mounts)  # type: ignore[method-assign]
     return server
 

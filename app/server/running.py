@@ -17,7 +17,6 @@ THREADS_PER_WORKER = 4
 
 
 def serve(config: ServerConfig, *, browser: bool) -> None:
-    check_listening(config.host, config)
     app = create_app(config)
     listener = _listen(config)
     everywhere = config.host in ("0.0.0.0", "::")
