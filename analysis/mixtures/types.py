@@ -46,3 +46,17 @@ class Mixtures:
         return Mixtures(
             offsets, self.weights[kept], self.means[kept], self.covariances[used], shape
         )
+
+
+@dataclass(frozen=True)
+class Gaussians:
+    """One mixture with full covariances, as EM fits it."""
+
+    weights: Floats  # (K,)
+    means: Floats  # (K, d)
+    factors: Floats  # (K, d, d) Cholesky factors; unlike covariances, they survive rounding
+
+    @property
+    def covariances(self) -> Floats:
+        factors = self.factors.astype(np.float64)
+        return factors @ factors.mT
