@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from analysis.arrays import Floats
+from analysis.arrays import Bools, Floats
 from analysis.corpus.types import Problem
 from analysis.settings import CleaningMethod
 from analysis.signals.drift import smoothed_means
@@ -23,7 +23,7 @@ def clean(frames: Frames, references: Floats | None, method: CleaningMethod) -> 
     positions = frames.positions.copy()
     if method == "drift":
         level = smoothed_means(speech_means(frames, positions))
-        problems = _drift_problems(frames, level)
+        problems = _drift_problems(frames, level, np.zeros(level.shape[:2], dtype=bool))
         _subtract(frames, positions, level)
     else:
         problems = _clean_fully(frames, positions, references)
@@ -45,7 +45,7 @@ def _clean_fully(frames: Frames, positions: Floats, references: Floats | None) -
     levels = find_levels(speech_means(frames, positions) - content, texts)
     _subtract(frames, positions, levels.level)
     problems += _step_problems(frames, levels)
-    problems += _drift_problems(frames, levels.level - np.cumsum(levels.steps, axis=0))
+    problems += _drift_problems(frames, levels.level, levels.steps.any(axis=2))
     for utterance, coil in np.argwhere(levels.stray):
         positions[frames.starts[utterance] : frames.starts[utterance + 1], coil] = np.nan
         message = (
@@ -142,7 +142,7 @@ def _step_problems(frames: Frames, levels: Levels) -> list[Problem]:
         for coil in np.flatnonzero(own):
             message = (
                 f"From {name} on, {frames.coils[coil]} sits {_direction(jumps[coil])}, as when a "
-                "coil is re-attached: both sides were brought to one level."
+                "coil is re-attached or a new sitting begins: both sides were brought to one level."
             )
             problems.append(Problem("step", message, name, frames.coils[coil]))
     return problems
@@ -157,10 +157,12 @@ def _direction(jump: Floats) -> str:
     )
 
 
-def _drift_problems(frames: Frames, drift: Floats) -> list[Problem]:
-    spans = np.hypot(*np.ptp(drift, axis=0).T)
-    return [
-        Problem("drift", f"{coil} drifts over {span:.1f} mm in the session: subtracted.", coil=coil)
-        for coil, span in zip(frames.coils, spans, strict=True)
-        if span >= SMALLEST_STEP_MM
-    ]
+def _drift_problems(frames: Frames, level: Floats, stepped: Bools) -> list[Problem]:
+    problems = []
+    for index, coil in enumerate(frames.coils):
+        between_steps = np.split(level[:, index], np.flatnonzero(stepped[:, index]))
+        span = max(np.hypot(*np.ptp(part, axis=0)) for part in between_steps)
+        if span >= SMALLEST_STEP_MM:
+            message = f"{coil} drifts by up to {span:.1f} mm over the recordings: subtracted."
+            problems.append(Problem("drift", message, coil=coil))
+    return problems

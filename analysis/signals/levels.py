@@ -12,6 +12,7 @@ import numpy as np
 from scipy import ndimage
 
 from analysis.arrays import Bools, Floats, Ints
+from analysis.signals.offsets import centred
 
 FEWEST_RUNS = 8
 WINDOW = 12  # runs compared on each side of a possible step
@@ -44,7 +45,7 @@ def find_levels(offsets: Floats, texts: Ints) -> Levels:
     level, steps = _fit(offsets, run)
     # Takes of the same text elsewhere in the session show what that text does to the mean.
     if len(np.unique(texts)) <= run[-1]:
-        level, steps = _fit(offsets - _text_effects(offsets - level, texts, run), run)
+        level, steps = _fit(offsets - _text_effects(centred(offsets - level), texts, run), run)
     return Levels(level, steps, stray)
 
 
@@ -160,15 +161,17 @@ def _step_evidence(values: Floats, weights: Floats, precision: Floats) -> tuple[
 
 
 def _fit(offsets: Floats, run: Ints) -> tuple[Floats, Floats]:
-    """Takes the strongest step again and again. Coils that jump at once pool their evidence."""
+    """Takes the strongest step again and again; other coils that jump there are cut with it."""
     series = [_Series(offsets[:, coil], run) for coil in range(offsets.shape[1])]
     found = [one.evidence() for one in series]
     steps = np.zeros_like(offsets)
-    threshold = 2 * np.log(offsets[:, :, 0].size) + 6
+    threshold = 2 * np.log(offsets[:, :, 0].size) + 4
     while True:
         surplus = np.maximum([evidence - _JOINING for evidence, _ in found], 0)
-        utterance = int(surplus.sum(axis=0).argmax())
-        if surplus[:, utterance].sum() < threshold:
+        # Coils move in concert, so their evidence may say where a step is, but not whether.
+        pooled = surplus.sum(axis=0) * (surplus.max(axis=0) > threshold)
+        utterance = int(pooled.argmax())
+        if not pooled[utterance]:
             return np.stack([one.level() for one in series], axis=1), steps
         for coil in np.flatnonzero(surplus[:, utterance]):
             steps[utterance, coil] = found[coil][1][utterance]

@@ -103,6 +103,20 @@ class Frames:
         return self.token[self.speech_frames]
 
     @cached_property
+    def row_middle_token(self) -> Ints:
+        """(rows,) the token, for rows in the middle half of one; otherwise -1."""
+        start = np.append(self.tokens.start, 0)[self.row_token]
+        end = np.append(self.tokens.end, 0)[self.row_token]
+        # Half a frame at least, so that the shortest token has a middle.
+        reach = np.maximum((end - start) / 4, 0.5 / FRAME_RATE) + 1e-6
+        return np.where(np.abs(self.row_time - (start + end) / 2) <= reach, self.row_token, -1)
+
+    @cached_property
+    def take_text(self) -> Ints:
+        """(utterances,) a number that takes of the same text share."""
+        return np.unique([take.text_id for take in self.takes], return_inverse=True)[1]
+
+    @cached_property
     def row_phone(self) -> Ints:
         """(rows,) index into phones, or -1 where there is no label."""
         return np.append(self.tokens.phone, -1)[self.row_token]
