@@ -171,7 +171,7 @@ def count_agreement(frames: Frames, coils: Mapping[str, CoilDensities]) -> Count
             caution=(0.25, "Which frames are multimodal depends in part on how modes are counted."),
             failing="Which frames are multimodal depends on how modes are counted, so state the "
             "rule with any rate. Merging overlooks peaks that are close together.",
-            figures=f"The counts are equal in {agreement[-1]:.1%} of all frames. Of the frames "
+            figures=f"The counts are equal in {agreement[-1]:.2%} of all frames. Of the frames "
             f"that either calls multimodal, both do in {both / either:.0%}.",
         )
     return CountAgreement(agreement[:-1], table, verdict)

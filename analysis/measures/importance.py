@@ -5,15 +5,16 @@ from sklearn.cluster import KMeans
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
-from analysis.arrays import Floats, Ints
+from analysis.arrays import Bools, Floats, Ints
 from analysis.measures.phone_types import MIN_TOKENS, Importance
 from analysis.measures.tallies import phone_tokens
 from analysis.signals.types import Frames
 from analysis.work import Work
 
 CENTROIDS = 200
-MAX_CLUSTERED = 3000  # frames of a class; neighbouring frames are near copies
-KMEANS_ITERATIONS = 8  # the centroids only have to summarise the class
+DRAWS = 4  # sets of centroids; with one, chance decides between two close channels
+MAX_CLUSTERED = 2500  # frames of a class; neighbouring frames are near copies
+KMEANS_ITERATIONS = 6  # the centroids only have to summarise the class
 MIN_MEASURED = 0.5  # a coil that is missing more often would cost the others their frames
 
 
@@ -23,7 +24,7 @@ def importance(frames: Frames, seed: int, work: Work) -> Importance:
     weights, ranks = np.full(shape, np.nan), np.full(shape, -1)
     coil = np.full(len(frames.phones), -1)
 
-    measured = np.isfinite(frames.row_positions).all(axis=2)
+    measured = np.isfinite(frames.row_positions.sum(axis=2))
     usable = np.flatnonzero(measured.mean(axis=0) >= MIN_MEASURED)
     usable = usable[(frames.deviations[usable] > 0).all(axis=1)]
     rows = np.flatnonzero(measured[:, usable].all(axis=1) & (frames.row_phone >= 0))
@@ -34,50 +35,55 @@ def importance(frames: Frames, seed: int, work: Work) -> Importance:
 
     channels = frames.row_positions[rows][:, usable].reshape(len(rows), -1)
     channels = (channels - channels.mean(axis=0)) / frames.deviations[usable].ravel()
-    row_phone = frames.row_phone[rows]
-    rng = np.random.default_rng(seed)
-
-    def sample(members: Ints) -> Floats:
-        chosen = rng.choice(members, min(len(members), MAX_CLUSTERED), replace=False)
-        return np.asarray(channels[chosen], dtype=np.float32)
-
-    tasks = [
-        (sample(np.flatnonzero(row_phone == p)), sample(np.flatnonzero(row_phone != p)), seed)
-        for p in phones
-    ]
-    ranked = work.map("Important articulators", rank_channels, tasks)
+    channels, row_phone = channels.astype(np.float32), frames.row_phone[rows]
+    tasks = [(channels, row_phone == phone, seed) for phone in phones]
+    ranked = work.map("Important articulators", rank_channels, tasks, local=True)
     for phone, (weight, rank) in zip(phones, ranked, strict=True):
         weights[phone, usable] = weight.reshape(-1, 2)
         ranks[phone, usable] = rank.reshape(-1, 2)
-        coil[phone] = usable[rank.argmin() // 2]
+        coil[phone] = usable[weight.argmax() // 2]
     return Importance(weights, ranks, coil)
 
 
-def rank_channels(phone: Floats, rest: Floats, seed: int) -> tuple[Floats, Ints]:
+def rank_channels(channels: Floats, is_phone: Bools, seed: int) -> tuple[Floats, Ints]:
     """Each channel's weight with all channels present, and its rank, 0 for the last one left."""
-    classes = [np.unique(members, axis=0) for members in (phone, rest)]
-    count = min(CENTROIDS, *map(len, classes))
-    kmeans = KMeans(count, init="random", n_init=1, max_iter=KMEANS_ITERATIONS, random_state=seed)
-    points = np.vstack([kmeans.fit(members).cluster_centers_ for members in classes], dtype=float)
-    labels = np.repeat([1, 0], count)
+    rng = np.random.default_rng(seed)
+    classes = np.flatnonzero(is_phone), np.flatnonzero(~is_phone)
+    draws = [_centroids(channels, classes, rng) for _ in range(DRAWS)]
+    weights = current = np.mean([projection_weights(points) for points in draws], axis=0)
 
-    left = np.arange(points.shape[1])
+    left = np.arange(channels.shape[1])
     ranks = np.zeros_like(left)
-    weights = current = projection_weights(points, labels)
     while len(left) > 1:
         weakest = current.argmin()
         ranks[left[weakest]] = len(left) - 1
         left = np.delete(left, weakest)
-        if len(left) > 1:
-            current = projection_weights(points[:, left], labels)
+        current = projection_weights(draws[0][:, left])
     return weights, ranks
 
 
-def projection_weights(points: Floats, labels: Ints) -> Floats:
-    """The squared cosine between each axis and the SVM's gradient, averaged over its support."""
+def _centroids(channels: Floats, classes: tuple[Ints, Ints], rng: np.random.Generator) -> Floats:
+    """Equally many for each class, the phone's first."""
+    samples = [
+        channels[rng.choice(rows, min(len(rows), MAX_CLUSTERED), replace=False)] for rows in classes
+    ]
+    count = min(CENTROIDS, *map(len, samples))
+    # The samples are in random order, so their first points are a random start.
+    fits = (
+        KMeans(count, init=sample[:count], max_iter=KMEANS_ITERATIONS).fit(sample)
+        for sample in samples
+    )
+    return np.vstack([fit.cluster_centers_ for fit in fits], dtype=float)
+
+
+def projection_weights(points: Floats) -> Floats:
+    """The squared cosine between each axis and the SVM's gradient, averaged over its support.
+
+    The SVM separates the first half of the points from the second.
+    """
     gamma = 1 / points.shape[1]
     kernel = rbf_kernel(points, gamma=gamma)
-    svm = SVC(kernel="precomputed").fit(kernel, labels)
+    svm = SVC(kernel="precomputed").fit(kernel, np.repeat([1, 0], len(points) // 2))
     support = points[svm.support_]
     pull = kernel[np.ix_(svm.support_, svm.support_)] * svm.dual_coef_
     squared = (pull @ support - pull.sum(axis=1, keepdims=True) * support) ** 2

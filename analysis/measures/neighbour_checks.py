@@ -121,7 +121,7 @@ def shared_phone(
             figures=f"In {any_of_ten:.0%} of them, every mode has the frame's phone among its "
             f"{MODE_NEIGHBOURS} nearest neighbours; in {first_three:.0%}, the first three do.",
         )
-    return SharedPhone(by_mode, sums[0], *ratio(sums[1:], sums[0]), verdict)
+    return SharedPhone(by_mode, sums[0], ratio(sums[1], sums[0]), ratio(sums[2], sums[0]), verdict)
 
 
 def phone_accuracy(frames: Frames, rows: Ints, neighbours: Neighbours) -> PhoneAccuracy:

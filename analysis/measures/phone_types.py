@@ -20,7 +20,7 @@ class Importance:
 
     weights: Floats  # (phones, coils, 2) share of the SVM's gradient, summing to 1 for a phone
     ranks: Ints  # (phones, coils, 2) order of elimination, 0 for the survivor; -1 if not ranked
-    coil: Ints  # (phones,) the most important coil; -1 for a pause or a phone with too few tokens
+    coil: Ints  # (phones,) that of the heaviest channel; -1 for a pause, or with too few tokens
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import fft, optimize, special
 from sklearn.linear_model import Ridge
 
-from analysis.arrays import Floats
-from analysis.signals.features import paper_features
+from analysis.arrays import Floats, Ints
+from analysis.signals.features import neighbours, paper_features
 from analysis.signals.types import Frames
 
 MAX_FITTED_ROWS = 20_000
@@ -15,6 +15,7 @@ MAX_HIDDEN = 128
 ROWS_PER_HIDDEN = 200
 RIDGE = 100.0
 MIN_WIDTH = 0.4  # of the noise, relative to its mean width
+SMOOTHING = np.array([1, 2, 3, 4, 3, 2, 1]) / 16  # over frames; spectra jitter, coils do not
 QUANTILES = np.linspace(0.005, 0.995, 100)
 
 
@@ -26,6 +27,13 @@ def unimodal_surrogate(frames: Frames, seed: int) -> Frames:
     """
     rng = np.random.default_rng(seed)
     basis = _basis(frames, rng)
+    offsets = np.arange(len(SMOOTHING)) - len(SMOOTHING) // 2
+    around = neighbours(frames.row_starts, np.arange(len(basis)), offsets)
+
+    def regress(fitted: Ints, values: Floats) -> Floats:
+        predicted = Ridge(RIDGE).fit(basis[fitted], values).predict(basis)
+        return np.asarray(SMOOTHING @ predicted[around])
+
     positions = np.full_like(frames.positions, np.nan)
     for coil in range(len(frames.coils)):
         real = frames.row_positions[:, coil]
@@ -33,14 +41,13 @@ def unimodal_surrogate(frames: Frames, seed: int) -> Frames:
         if len(rows) == 0:
             continue
         fitted = rows[:: -(-len(rows) // MAX_FITTED_ROWS)]
-        known = basis[fitted]
-        mean = Ridge(RIDGE).fit(known, real[fitted]).predict(basis)
+        mean = regress(fitted, real[fitted])
         residuals = real - mean
         # Noise that is independent along two axes, with one mode on each, has one mode in all.
         _, axes = np.linalg.eigh(residuals[fitted].T @ residuals[fitted])
         residuals = residuals @ axes
         sizes = np.abs(residuals[fitted])
-        width = Ridge(RIDGE).fit(known, sizes).predict(basis)[rows]
+        width = regress(fitted, sizes)[rows]
         width = np.maximum(width, MIN_WIDTH * sizes.mean(axis=0) + np.finfo(np.float32).eps)
         noise = np.column_stack([unimodal_noise(r, rng) for r in (residuals[rows] / width).T])
         noise = np.column_stack([_standardised(n) for n in (noise * width).T])
@@ -61,11 +68,11 @@ def unimodal_noise(series: Floats, rng: np.random.Generator) -> Floats:
         (np.arange(len(series)) + 0.5) / len(series)
     )
     wanted, reference = np.quantile(series, QUANTILES), special.ndtri(QUANTILES)
-    shape = optimize.least_squares(
-        lambda trial: _standardised(sinh_arcsinh(reference, *trial)) - _standardised(wanted),
-        x0=(0, 1),
-        bounds=((-1.5, 0.4), (1.5, 2.5)),
-    ).x
+
+    def misfit(trial: Floats) -> Floats:
+        return _standardised(sinh_arcsinh(reference, *trial)) - _standardised(wanted)
+
+    shape = optimize.least_squares(misfit, x0=(0, 1), bounds=((-1.5, 0.4), (1.5, 2.5))).x
     line = np.polyfit(sinh_arcsinh(reference, *shape), wanted, deg=1)
     return np.asarray(np.polyval(line, sinh_arcsinh(normal, *shape)))
 

@@ -58,7 +58,7 @@ def test_variants_go_and_the_mapping_and_gaps_stay():
     t, p = frames.row_phone == 2, frames.row_phone == 0
     assert (peaks(real[t, 1, 1]), peaks(made[t, 1, 1])) == (2, 1)
     assert made[t, 1, 1].std() > 2 * made[p, 1, 1].std()
-    assert made[p, 0, 1].mean() == pytest.approx(6, abs=0.7)
+    assert made[p & (frames.row_middle_token >= 0), 0, 1].mean() == pytest.approx(6, abs=0.7)
     np.testing.assert_array_equal(np.isnan(made), np.isnan(real))
     np.testing.assert_allclose(surrogate.deviations, frames.deviations, rtol=0.1)
     np.testing.assert_array_equal(unimodal_surrogate(frames, seed=0).positions, surrogate.positions)
