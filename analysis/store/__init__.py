@@ -11,7 +11,7 @@ from analysis.corpus.types import (
     Problem,
 )
 from analysis.errors import PolytractError, ResultsError
-from analysis.measures.check_types import Checks, Sweep, Sweeps
+from analysis.measures.check_types import MODE_NEIGHBOURS, Checks, ModePhones, Sweep, Sweeps
 from analysis.measures.phone_types import (
     CLUSTER_COUNTS,
     PHONE_CLASS_NAMES,

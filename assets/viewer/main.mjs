@@ -1,0 +1,47 @@
+// Brings to life the element that app/viewer/mount.py puts in a page. Dash may replace that
+// element at any time, so each kind of page keeps its own tree and moves in again.
+
+import { ComparePage } from "./modules/compare-page.mjs";
+import { handleKey } from "./modules/keys.mjs";
+import { stop } from "./modules/player.mjs";
+import { RecordingPage } from "./modules/recording-page.mjs";
+import { UtterancePage } from "./modules/utterance-page.mjs";
+
+const KINDS = { utterance: UtterancePage, compare: ComparePage, recording: RecordingPage };
+const pages = {};
+let page = null;
+let shown = null;
+let leaving = false;
+
+function moveIn() {
+  const host = document.querySelector("[data-viewer]");
+  const text = host?.dataset.viewer ?? null;
+  if (text === shown && (!host || host.contains(page.root))) return;
+  const config = text && JSON.parse(text);
+  const next = config && (pages[config.kind] ??= new KINDS[config.kind]());
+  if (page !== next) page?.root.remove();
+  if (next && !host.contains(next.root)) host.append(next.root);
+  if (text !== shown) {
+    stop();
+    next?.show(config);
+  }
+  [page, shown, leaving] = [next, text, false];
+}
+
+new MutationObserver(moveIn).observe(document.body, {
+  subtree: true,
+  childList: true,
+  attributeFilter: ["data-viewer"],
+});
+moveIn();
+
+Polytract.showRecording = (buffer, files) => pages.recording.open(buffer, files);
+
+document.addEventListener("polytract:leave", () => {
+  leaving = true;
+  stop();
+  page?.leave();
+});
+document.addEventListener("polytract:theme", () => page?.viewers.forEach((viewer) => viewer.redraw()));
+// Before the shell's own listener, which closes menus on Escape.
+document.addEventListener("keydown", (event) => page && !leaving && handleKey(event, page.viewer, page), true);

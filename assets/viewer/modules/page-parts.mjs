@@ -1,0 +1,33 @@
+// What the pages around a viewer have in common.
+
+import { button, el } from "./dom.mjs";
+
+const NOTICE_MS = 5000;
+
+export class Notice {
+  root = el("p.pv-notice", { role: "status" });
+
+  say = (text) => {
+    this.root.textContent = text;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => (this.root.textContent = ""), NOTICE_MS);
+  };
+}
+
+export const failure = (message) => el("div.empty", {}, el("h2", {}, "This cannot be shown"), el("p", {}, message));
+
+export function jumper(page, kind, label, key) {
+  const arrow = (direction, text, word, keys) => {
+    const description = `${word} ${label.toLowerCase()}`;
+    return button("option", { "aria-label": description, hint: `${description} (${keys})` }, () => page.jump(kind, direction), text);
+  };
+  const arrows = [arrow(-1, "‹", "Previous", `Shift ${key}`), arrow(1, "›", "Next", key)];
+  return el("span.control", {}, el("span.label", {}, label), el("span.segments", {}, arrows));
+}
+
+export const titleOf = ({ name, text }) => el("h1", { title: text || null }, el("span.pv-stem", {}, name), text);
+
+export const NONE_LEFT = {
+  multimodal: "No more multimodal frames that way, with these filters.",
+  phone: "No more phones that way, with these filters.",
+};

@@ -1,0 +1,93 @@
+// The lanes on one time axis, and the cursor and selection that lie over them.
+
+import { lanesOf } from "./lanes.mjs";
+import { ticks } from "./look.mjs";
+import { textWidth } from "./pens.mjs";
+
+export const GUTTER = 128;
+const RIGHT = 10;
+const AXIS = 22;
+
+// Lanes shrink from their preferred height towards their least, to fit `room`.
+export function layOut(scene, width, room) {
+  const lanes = lanesOf(scene);
+  const [least, preferred] = [0, 1].map((i) => lanes.reduce((sum, lane) => sum + lane.height[i], AXIS));
+  const give = Math.min(Math.max((room - least) / (preferred - least), 0), 1);
+  let top = 0;
+  const boxes = lanes.map(({ height: [low, high], ...lane }) => {
+    const box = { ...lane, top, height: Math.floor(low + give * (high - low)) };
+    top += box.height;
+    return box;
+  });
+  const [from, to] = scene.view;
+  const length = width - GUTTER - RIGHT;
+  return {
+    lanes: boxes,
+    length,
+    bottom: top,
+    height: top + AXIS,
+    x: (time) => ((time - from) / (to - from)) * length,
+    timeAt: (pixel) => from + ((pixel - GUTTER) / length) * (to - from),
+  };
+}
+
+function drawHeading(pen, { colours, look, focus }, { coil, title, unit, top, height }, scale) {
+  const middle = top + height / 2;
+  const small = { fill: colours.muted, size: 10 };
+  let x = 10;
+  if (coil) {
+    pen.rect(0, top + 1, coil === focus ? 6 : 3, height - 1, { fill: look.coils[coil.name].colour });
+    pen.text(coil.name, x, middle, { fill: colours.ink, bold: true });
+    x += Math.max(textWidth(coil.name, { bold: true }), 16) + 5;
+  }
+  const heading = unit ? `${title} (${unit})` : title;
+  pen.text(heading, x, middle, coil ? small : { ...small, size: 11 });
+  if (!scale || height < 18) return;
+  const end = { ...small, size: 9, align: "end" };
+  pen.text(scale[0], GUTTER - 4, top + 5.5, end);
+  pen.text(scale[1], GUTTER - 4, top + height - 4.5, end);
+}
+
+function drawTimeAxis(pen, { colours, view, utterance }, { length, bottom, x }) {
+  const label = { fill: colours.muted, align: "center" };
+  for (const [time, text] of ticks(...view, length / 80)) {
+    const across = GUTTER + x(time);
+    pen.lines([[across, bottom, across, bottom + 4]], { stroke: colours.muted });
+    if (across < GUTTER + length - 6) pen.text(text, across, bottom + 11, label);
+  }
+  pen.text("Time (s)", 10, bottom + 11, { fill: colours.muted });
+}
+
+export function drawLanes(pen, layout, scene) {
+  const { length, x } = layout;
+  for (const lane of layout.lanes) {
+    const { top, height } = lane;
+    let scale;
+    pen.within(GUTTER, top, length, height, () => {
+      scale = lane.draw(pen, { width: length, height, x, view: scene.view }, scene, lane.coil);
+    });
+    pen.within(0, 0, GUTTER, layout.height, () => drawHeading(pen, scene, lane, scale));
+    pen.lines([[0, top + height + 0.5, GUTTER + length, top + height + 0.5]], { stroke: scene.colours.grid });
+  }
+  pen.lines([[GUTTER + 0.5, 0, GUTTER + 0.5, layout.bottom]], { stroke: scene.colours.line });
+  drawTimeAxis(pen, scene, layout);
+}
+
+export function drawCursor(pen, { length, bottom, height, x }, { state, colours, view, utterance }) {
+  pen.within(GUTTER, 0, length, height, () => {
+    if (state.selection) {
+      const [left, right] = state.selection.map(x);
+      pen.rect(left, 0, right - left, bottom, { fill: colours.accent, alpha: 0.13 });
+      const edges = [left, right].map((edge) => [edge, 0, edge, bottom]);
+      pen.lines(edges, { stroke: colours.accent, dash: [4, 3] });
+    }
+    const at = x(state.time);
+    pen.lines([[at, 0, at, bottom]], { stroke: colours.accent, width: 1.5 });
+    pen.lines([[at - 5, 0, at + 5, 0, at, 6]], { fill: colours.accent, closed: true });
+    if (!state.zoom) return;
+    // Where the zoomed part lies in the whole utterance.
+    const [left, right] = view.map((time) => (time / utterance.duration) * length);
+    pen.rect(0, height - 3, length, 3, { fill: colours.grid });
+    pen.rect(left, height - 3, Math.max(right - left, 3), 3, { fill: colours.muted });
+  });
+}
