@@ -73,8 +73,13 @@ def describe_coils(
     return dict(zip(densities, work.map("Finding modes", describe, tasks), strict=True))
 
 
+def peak_counts(density: Mixtures) -> Ints:
+    """The mode counts of the verdict "peaks", and nothing else."""
+    return _heavy(find_peaks(density)).counts
+
+
 def find_run_starts(frame_numbers: Ints) -> Bools:
-    return np.diff(frame_numbers, prepend=frame_numbers[:1]) != 1
+    return np.not_equal(np.diff(frame_numbers, prepend=frame_numbers[:1]), 1)
 
 
 def _heavy(peaks: Mixtures) -> Mixtures:

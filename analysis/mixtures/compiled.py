@@ -15,19 +15,23 @@ _ARITHMETIC = {"reassoc", "contract", "arcp", "nsz"}
 
 
 def kernel(function: Function) -> Function:
-    """Compiled on first use, kept on disk, and run without the GIL."""
-    options = {"nogil": True, "cache": True, "error_model": "numpy", "fastmath": _ARITHMETIC}
-    return cast(Function, numba.njit(**options)(function))
+    """Compiled on first use, kept on disk, and run without the GIL.
+
+    numba notices edits to a kernel's own file only: after editing one that another file's kernels
+    call, delete `__pycache__`.
+    """
+    jit = numba.njit(nogil=True, cache=True, error_model="numpy", fastmath=_ARITHMETIC)
+    return cast(Function, jit(function))
 
 
 # Every dtype, layout or read-only flag that reached a kernel would compile it once more.
 def doubles(values: Floats) -> Floats:
-    return np.require(values, np.float64, "CWE")
+    return np.require(values, np.float64, ["C", "W", "E"])
 
 
 def singles(values: Floats) -> Floats:
-    return np.require(values, np.float32, "CWE")
+    return np.require(values, np.float32, ["C", "W", "E"])
 
 
 def indices(values: Ints) -> Ints:
-    return np.require(values, np.int64, "CWE")
+    return np.require(values, np.int64, ["C", "W", "E"])

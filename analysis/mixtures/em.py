@@ -33,7 +33,7 @@ class Fit:
 def from_labels(points: Floats, labels: Ints, floor: float) -> Gaussians:
     """One Gaussian for the points of each label, with `floor` added to every variance."""
     groups = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-    members = [(rows, np.ones(len(rows), np.float32)) for rows in groups]
+    members: list[Members] = [(rows, np.ones(len(rows), np.float32)) for rows in groups]
     centres = np.array([points[rows].mean(axis=0) for rows in groups])
     return _maximise(singles(points), members, centres, floor)
 

@@ -72,7 +72,7 @@ def apply_paper(model: PaperModel, log_mel: Floats, at: Ints) -> dict[str, Mixtu
 
 
 def standardise(features: Floats, positions: Floats) -> tuple[Floats, Floats, Floats]:
-    """The joint vectors with zero mean and unit deviations, and the mean and deviations they had."""
+    """The standardised joint vectors, and the mean and deviations that they had."""
     points = np.hstack([features, positions], dtype=np.float32)
     centre = points.mean(axis=0, dtype=np.float64)
     points -= centre
@@ -101,7 +101,7 @@ def _sample(frames: Frames, settings: PaperSettings, training: Bools) -> _Sample
 
 def _require_enough_frames(frames: Frames, samples: list[_Sample], components: int) -> None:
     """A full covariance takes one frame more than it has dimensions."""
-    measured = np.isfinite(frames.row_positions).all(axis=2)
+    measured = np.isfinite(frames.row_positions.sum(axis=2))
     supported, count, coil = min(
         (count // (sample.features.shape[1] + 3), count, coil)
         for sample in samples
