@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from flask import Flask, Response, abort, request
 
+from analysis.store.csv_text import csv_chunks
 from app.page import Page
 from app.server import context
 from app.view import View
@@ -23,8 +24,6 @@ def add_table_route(server: Flask, pages: Sequence[Page]) -> None:
 
     @blueprint.get("/table/<slug>/<name>")
     def table_file(slug: str, name: str) -> Response:
-        from analysis.store.csv_text import csv_chunks
-
         if (slug, name) not in tables:
             abort(404)
         view = View(context.results(), slug, (), request.args.to_dict())

@@ -1,6 +1,6 @@
 """The controls for speaker, analysis, coils and phones, and the marks that qualify a page."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from dash import html
 from dash.development.base_component import Component
@@ -9,14 +9,11 @@ from analysis.store import Phone
 from app import widgets as w
 from app.glossary import HINTS
 from app.page import Filter
-from app.view import PHONE_CLASSES, View, matches
+from app.search.walk import walk_bar
+from app.view import PHONE_CLASSES, View, listing_order, matches, toggled
 
 _MOST_SPEAKERS_IN_A_ROW = 3
 _POSITION = {"page": None, "hit": None, "search": None}  # lost when the set of results changes
-
-
-def _toggled(chosen: Sequence[str], item: str) -> list[str]:
-    return [other for other in chosen if other != item] if item in chosen else [*chosen, item]
 
 
 def _speaker(view: View) -> Component:
@@ -59,7 +56,7 @@ def _coils(view: View) -> Component | None:
     chosen = () if view.coils == coils else view.coils
     options = [w.option("all", view.link(coils=None, **_POSITION), not chosen)]
     for coil in coils:
-        href = view.link(coils=_toggled(chosen, coil), **_POSITION)
+        href = view.link(coils=toggled(chosen, coil), **_POSITION)
         options.append(w.option(w.coil_tag(coil, coils), href, coil in chosen))
     return w.control("Coils", w.segments(options))
 
@@ -72,11 +69,13 @@ def phone_picker(view: View, label: str, key: str, *, pauses: bool = False) -> C
     chosen = view.phone_choices(key)
 
     def chip(text: w.Children, choice: str) -> Component:
-        href = view.link(**{key: _toggled(chosen, choice), **_POSITION})
+        href = view.link(**{key: toggled(chosen, choice), **_POSITION})
         return w.option(text, href, choice in chosen)
 
     def row(heading: w.Children, members: Sequence[Phone]) -> list[Component]:
-        chips = [chip(w.phone_tag(phone), phone.label) for phone in members]
+        chips = [
+            chip(w.phone_tag(phone), phone.label) for phone in sorted(members, key=listing_order)
+        ]
         return [html.Div(heading), html.Div(chips, className="chips")] if chips else []
 
     broad = ["[consonant]", "[pause]"] if pauses else ["[consonant]"]
@@ -95,25 +94,12 @@ def phone_picker(view: View, label: str, key: str, *, pauses: bool = False) -> C
     return w.control(label, picker)
 
 
-def in_sample_mark(view: View) -> Component | None:
-    if view.analysis is None or not view.analysis.in_sample:
-        return None
-    scores = view.analysis.scores.held_out.values()
-    inside = sum(score.inside_90 for score in scores) / len(scores)
-    return html.A(
-        f"In-sample · held out, its 90% region holds {inside:.0%}",
-        href=view.to("checks"),
-        className="badge caution",
-        **w.attrs(data_hint=HINTS["in_sample"]),
-    )
-
-
 def filter_bar(view: View, filters: Sequence[Filter]) -> Component:
-    controls = {
+    controls: dict[Filter, Callable[[], Component | None]] = {
         "speaker": lambda: _speaker(view),
         "analysis": lambda: _analysis(view),
         "coils": lambda: _coils(view),
         "phones": lambda: phone_picker(view, "Phones", "phones"),
     }
-    mark = in_sample_mark(view) if "analysis" in filters else None
-    return html.Div([*(controls[name]() for name in filters), mark], id="filters")
+    mark = w.in_sample_mark(view) if "analysis" in filters else None
+    return html.Div([*(controls[name]() for name in filters), mark, walk_bar(view)], id="filters")

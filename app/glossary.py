@@ -31,10 +31,39 @@ HINTS = {
     "spread": "The tokens' widest deviation from what the sound predicts, over that of the "
     "coil's usual phone.",
     "separation": "The distance between the two commonest variants.",
+    "matching": "How many of the token's frames meet the conditions. The row describes and opens "
+    "the one nearest to the token's middle.",
+    "second_weight": "The probability of the second heaviest mode.",
+    "apart": "The distance between the two heaviest modes.",
+    "multimodal_frames": "Frames in which the sound leaves the coil more than one mode.",
+    "importance": "How much each coil helps an SVM to tell this phone from all others. The number "
+    "is its rank, and the shade its heavier channel's share of the SVM's weight.",
+    "residual": "Each point is a token's mean over its middle half. Taking away what the sound "
+    "predicts leaves the variation that cannot be heard.",
+    "context_share": "Of the tokens with this neighbour, the share that are of this variant.",
+    "model_held_out": "This column is the analysis, on utterances that it had not seen.",
+    "model_linear": "This column is linear regression, held out in the same way.",
+    "model_in_sample": "This column is the analysis, on the frames that it was fitted to.",
+    "examined": "The multimodal frames that this check examined.",
+    "time_spread": "1 when a frame's modes are all used throughout the session; 0 when each "
+    "belongs to its own part of it, as after a coil has moved.",
+    "shuffled": "The same spread with the utterances in random order: the most to expect.",
+    "any_of_ten": "The share of frames in which every mode has the frame's phone among its ten "
+    "nearest recorded tokens.",
+    "first_three": "The share of frames in which every mode's three nearest recorded tokens all "
+    "have the frame's phone.",
+    "voted": "The frames whose phone was put to the vote.",
+    "neighbours": "How many acoustically nearest frames vote on each frame's phone.",
+    "accuracy": "The share of frames whose phone wins the vote.",
+    "chance": "The share that always answering the commonest phone would get right.",
+    "nearest_mode": "RMSE in mm in frames with several modes, from the mode nearest to the "
+    "measured position instead of from the mean.",
+    "merged": "The number of components left where merging them brings the entropy bound lowest.",
+    "peaks": "Frames of all coils, by the number of local maxima of their density.",
     "synthetic": "This speaker is synthetic. It shows how the tool works, and nothing about "
     "human speech.",
     "in_sample": "The model was fitted to the very frames shown, as in the 2012 paper, so its "
-    "densities are too confident. The score is on utterances that it had not seen.",
+    "densities are too confident.",
     "default": "Each frame's density comes from a model that never saw its utterance.",
     "paper": "The recipe of Ananthakrishnan, Engwall and Neiberg (2012), fitted in-sample.",
 }

@@ -30,3 +30,11 @@ class Page:
     tables: Mapping[str, Callable[[View], Table]] = field(default_factory=dict)  # for CSV
     callbacks: Callable[[Dash], None] | None = None
     routes: Callable[[Flask], None] | None = None
+
+
+def has_coils(view: View) -> bool:
+    return view.analysis_name is not None
+
+
+def has_phones(view: View) -> bool:
+    return view.analysis is not None and view.analysis.phones is not None

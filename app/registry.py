@@ -1,9 +1,14 @@
 """Every page, in the order of the navigation."""
 
 from app.page import Page
-from app.pages import compare, utterance
+from app.pages import checks, compare, overview, phones, search, utterance, variants
 
 PAGES: tuple[Page, ...] = (
     utterance.PAGE,
+    search.PAGE,
+    overview.PAGE,
+    phones.PAGE,
+    variants.PAGE,
     compare.PAGE,
+    checks.PAGE,
 )

@@ -11,16 +11,17 @@ from analysis.store import Results
 from app import widgets as w
 from app.downloads import add_table_route
 from app.filters import filter_bar
-from app.glossary import HINTS
 from app.page import Page
 from app.registry import PAGES
+from app.search.walk import KEYS as WALK_KEYS
 from app.server import context
 from app.server.context import url
-from app.view import LinkError, View, address
+from app.view import AbsentError, LinkError, View, address
 
 _KEYS = (
     ("1 – 9", "Go to a page, in the order of the top bar"),
     ("Tab, Enter", "Move between controls, and use one"),
+    *WALK_KEYS,
     ("t", "Switch between light and dark"),
     ("?", "Show this help"),
     ("Esc", "Close this help or a menu"),
@@ -84,7 +85,10 @@ def render(results: Results, href: str) -> tuple[w.Children, w.Children, dict[st
         if page is None:
             raise LinkError(f"There is no page “{slug}”.")
         chrome = [*_bars(view, page), filter_bar(view, page.filters)]
-        body = page.layout(view)
+        try:
+            body = page.layout(view)
+        except AbsentError as error:
+            body = w.empty(f"No {page.title} page for {view.speaker_name}", str(error))
     except LinkError as error:
         return _bars(View(results, "", (), {}), None), _stale(view, error), {"title": "Polytract"}
     return chrome, body, {"title": f"{page.title} · {view.speaker_name} · Polytract"}
@@ -132,17 +136,11 @@ def _bars(view: View, current: Page | None) -> list[Component]:
         )
         for number, page in enumerate((page for page in PAGES if page.offered(view)), 1)
     ]
-    synthetic = html.Span(
-        "Synthetic speaker",
-        className="badge caution",
-        tabIndex=0,
-        **w.attrs(data_hint=HINTS["synthetic"]),
-    )
     bar = html.Header(
         [
             html.A("Polytract", href=url("/"), className="brand"),
             html.Nav(links),
-            synthetic if view.speaker.synthetic else None,
+            w.synthetic_mark(view),
             html.Button("Copy link", className="tool", **w.attrs(data_action="copy")),
             html.Button("◐ Theme", className="tool", **w.attrs(data_action="theme", data_key="t")),
             html.Button("? Help", className="tool", **w.attrs(data_action="help", data_key="?")),

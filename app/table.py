@@ -48,8 +48,9 @@ def _heading(column: Column) -> Component:
     return html.Th(column.heading, scope="col", className="number" if column.spec else None, **hint)
 
 
-def table(columns: Table, *, current: int | None = None) -> Component:
-    """`current` marks one row as the chosen one."""
+def table(columns: Table, *, current: int | None = None, most: int | None = None) -> Component:
+    """`current` marks one row as the chosen one. Rows beyond `most` are left to the CSV file."""
+    count = len(columns[0].values)
     shown = [column for column in columns if column.heading is not None]
     rows = [
         html.Tr(
@@ -57,7 +58,9 @@ def table(columns: Table, *, current: int | None = None) -> Component:
             className="current" if row == current else None,
             disable_n_clicks=True,
         )
-        for row in range(len(shown[0].values))
+        for row in range(min(count, most or count))
     ]
     head = html.Thead(html.Tr([_heading(column) for column in shown]))
-    return html.Div(html.Table([head, html.Tbody(rows)]), className="table")
+    rest = f"The first {len(rows)} of {count:,} rows. The CSV file has them all."
+    note = html.P(rest, className="note") if len(rows) < count else None
+    return html.Div([html.Table([head, html.Tbody(rows)]), note], className="table")

@@ -12,9 +12,11 @@ from analysis.store import (
     CoilAnalysis,
     Frames,
     Phone,
+    PhoneMeasures,
     PolytractError,
     Results,
     SpeakerResults,
+    TokenEvidence,
 )
 from app.server.context import data_url, url
 
@@ -25,6 +27,9 @@ PHONE_CLASSES: dict[str, tuple[str, ...]] = {
     **{f"[{kind}]": (kind,) for kind in CONSONANT_CLASSES},
     "[pause]": ("silence",),
 }
+_CLASS_ORDER = (*CONSONANT_CLASSES, *VOWEL_CLASSES, "unknown")
+_FRONT_TO_BACK = "pbmɸβfvwθðtdnszlrɹɾʃʒʈɖɳʂʐɕʑcɟɲçjkgɡŋxɣqχʁʔhiyɪʏeøɛœæaɨəɜɚɝɐʌɑɒɔoɤʊɯu"
+_NO_LABELS = "This page is about phones, and this speaker's recordings have no labels."
 
 Value = str | int | float | Sequence[str] | None
 
@@ -37,7 +42,15 @@ class LinkError(PolytractError):
         self.key = key
 
 
-def _as_text(value: Value) -> str:
+class AbsentError(PolytractError):
+    """A page needs something that this speaker's results lack. The message says why."""
+
+
+def toggled(chosen: Sequence[str], item: str) -> list[str]:
+    return [other for other in chosen if other != item] if item in chosen else [*chosen, item]
+
+
+def as_text(value: Value) -> str:
     if value is None:
         return ""
     if isinstance(value, str | int | float):
@@ -47,7 +60,7 @@ def _as_text(value: Value) -> str:
 
 
 def query_text(params: Mapping[str, Value]) -> str:
-    texts = {key: _as_text(value) for key, value in params.items()}
+    texts = {key: as_text(value) for key, value in params.items()}
     return urlencode({key: text for key, text in texts.items() if text}, safe=",")
 
 
@@ -55,6 +68,11 @@ def address(slug: str, parts: Iterable[str], params: Mapping[str, Value]) -> str
     path = "/".join(quote(part, safe="") for part in (slug, *parts))
     query = query_text(params)
     return url(f"/{path}") + (f"?{query}" if query else "")
+
+
+def listing_order(phone: Phone) -> tuple[int, int, str]:
+    """Class by class, and within a class from the front of the mouth to the back."""
+    return _CLASS_ORDER.index(phone.kind), _FRONT_TO_BACK.find(phone.ipa[:1]), phone.ipa
 
 
 def matches(phone: Phone, choices: Sequence[str]) -> bool:
@@ -94,6 +112,14 @@ class View:
             raise LinkError(f"“{self.text(key)}” is not a number, which {key} must be.", key)
         return value
 
+    def position(self, key: str, last: int) -> int:
+        """A place in a list, from 1."""
+        value = self.number(key)
+        place = 1.0 if value is None else value
+        if not (1 <= place <= last and place.is_integer()):
+            raise LinkError(f"There is no {key} {place:g} here: the last is {last:,}.", key)
+        return int(place)
+
     def phone_choices(self, key: str) -> tuple[str, ...]:
         """Labels and classes. A label that only another speaker uses is fine."""
         choices = self.items(key)
@@ -126,6 +152,30 @@ class View:
         return self.speaker.analysis(self.analysis_name) if self.analysis_name else None
 
     @property
+    def analysed(self) -> CoilAnalysis:
+        """`analysis`, for pages that have nothing to show without one."""
+        if self.analysis is None:
+            raise AbsentError(
+                "Its coils have not been analysed. Run `polytract build` to analyse them."
+                if self.frames.coils
+                else "This page is about coils, and this speaker was recorded without any."
+            )
+        return self.analysis
+
+    @property
+    def phone_measures(self) -> PhoneMeasures:
+        if self.analysed.phones is None:
+            raise AbsentError(_NO_LABELS)
+        return self.analysed.phones
+
+    @property
+    def token_evidence(self) -> TokenEvidence:
+        if self.analysed.tokens is None:
+            untested = f"The analysis “{self.analysis_name}” did not test the tokens."
+            raise AbsentError(untested if self.frames.phones else _NO_LABELS)
+        return self.analysed.tokens
+
+    @property
     def frames(self) -> Frames:
         return self.speaker.frames
 
@@ -146,6 +196,14 @@ class View:
             return None
         return tuple(i for i, phone in enumerate(self.frames.phones) if matches(phone, choices))
 
+    @cached_property
+    def listed_phones(self) -> list[int]:
+        """The chosen phones but for pauses, class by class, as tables and axes list them."""
+        phones = self.frames.phones
+        chosen = range(len(phones)) if self.phones is None else self.phones
+        listed = [index for index in chosen if phones[index].kind in _CLASS_ORDER]
+        return sorted(listed, key=lambda index: listing_order(phones[index]))
+
     @property
     def filters(self) -> dict[str, Value]:
         held: dict[str, Value] = {key: self.text(key) for key in FILTERS}
@@ -158,7 +216,7 @@ class View:
         parts = self.parts
         if self.speaker_in_path and (speaker := changes.pop("speaker", None)):
             parts = (str(speaker),)
-        params = {**self.params, **{key: _as_text(value) for key, value in changes.items()}}
+        params = {**self.params, **{key: as_text(value) for key, value in changes.items()}}
         return View(self.results, self.slug, parts, params, self.speaker_in_path)
 
     def link(self, **changes: Value) -> str:
@@ -175,6 +233,10 @@ class View:
         name = self.frames.takes[utterance].name
         params = {"speaker": None, "t": f"{time:.2f}", "coil": coil, **params}
         return self.to("utterance", self.speaker_name, name, **params)
+
+    def frames_link(self, **conditions: Value) -> str:
+        """The frames that a number summarises, on the search page."""
+        return self.to("search", unit="frames", **conditions)
 
     def download_link(self, name: str, **changes: Value) -> str:
         """One of this page's `tables` as CSV, from the very results that the page shows."""

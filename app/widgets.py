@@ -10,9 +10,13 @@ from dash.development.base_component import Component
 from analysis.store import COIL_NAMES, Phone, Verdict
 from app.figures.style import Figure, coil_style
 from app.glossary import HINTS
+from app.table import Column
 from app.view import View
 
 Children = Any  # whatever Dash accepts: text, a component, None or a list of those
+
+ALL_COILS = "all coils"
+HALVES = "repeat(2, minmax(0, 1fr))"
 
 _OUTCOMES = {
     "pass": "✓ Passes",
@@ -96,13 +100,15 @@ def segments(options: Sequence[Component]) -> Component:
     return html.Span(options, className="segments")
 
 
-def switch(view: View, label: Children, key: str, options: Mapping[str, str]) -> Component:
+def switch(
+    view: View, label: Children, key: str, options: Mapping[str, str], *, sort: bool = False
+) -> Component:
     """One of a few values of a parameter, each with its text. The first is the default."""
     chosen = view.choice(key, list(options))
     default = next(iter(options))
     links = [
         option(text, view.link(**{key: None if value == default else value}), value == chosen)
-        for value, text in options.items()
+        for value, text in (sorted(options.items()) if sort else options.items())
     ]
     return control(label, segments(links))
 
@@ -174,3 +180,53 @@ def grid(*panels: Children, columns: str) -> Component:
 def page(*children: Children) -> Component:
     """The scrolling body of a corpus-level page."""
     return html.Div(list(children), className="page")
+
+
+def aside(text: Children) -> Component:
+    """Quieter text beside a title."""
+    return html.Span(text, className="aside")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def phone_columns(phones: Sequence[Phone]) -> list[Column]:
+    labels = [phone.label for phone in phones]
+    return [
+        Column("phone", "Phone", labels, shown=lambda row: phone_tag(phones[row])),
+        Column("ipa", None, [phone.ipa for phone in phones]),
+    ]
+
+
+def coil_column(names: Sequence[str], coils: Sequence[str], *, named: bool = False) -> Column:
+    def shown(row: int) -> Children:
+        return coil_tag(names[row], coils, named=named) if names[row] in coils else names[row]
+
+    return Column("coil", "Coil", names, shown=shown)
+
+
+def synthetic_mark(view: View) -> Component | None:
+    if not view.speaker.synthetic:
+        return None
+    hint = attrs(data_hint=HINTS["synthetic"])
+    return html.Span("Synthetic", className="badge caution", tabIndex=0, **hint)
+
+
+def in_sample_mark(view: View, *, brief: bool = False) -> Component | None:
+    if view.analysis is None or not view.analysis.in_sample:
+        return None
+    scores = view.analysis.scores.held_out.values()
+    inside = sum(score.inside_90 for score in scores) / len(scores)
+    score = f"held out, its 90% region holds {inside:.0%}"
+    return html.A(
+        "In-sample" if brief else f"In-sample · {score}",
+        href=view.to("checks"),
+        className="badge caution",
+        **attrs(data_hint=f"{HINTS['in_sample']} When {score} of the positions."),
+    )
+
+
+def with_code(text: str) -> list[Children]:
+    """Our own text, with what stands between backquotes set as code."""
+    return [html.Code(part) if index % 2 else part for index, part in enumerate(text.split("`"))]

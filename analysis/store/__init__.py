@@ -15,6 +15,7 @@ from analysis.measures.check_types import MODE_NEIGHBOURS, Checks, ModePhones, S
 from analysis.measures.phone_types import (
     CLUSTER_COUNTS,
     PHONE_CLASS_NAMES,
+    Clustering,
     Contrast,
     PhoneMeasures,
     Tables,

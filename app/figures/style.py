@@ -8,6 +8,9 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 Figure = dict[str, Any]
 
 INK = "#1c2128"
@@ -61,6 +64,8 @@ def axis(title: str, **settings: Any) -> dict[str, Any]:
         "ticks": "outside",
         "ticklen": 3,
         "zeroline": False,
+        "zerolinecolor": GRID,
+        "zerolinewidth": 2,
         "automargin": True,
         **settings,
     }
@@ -83,3 +88,12 @@ def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 11}},
     }
     return {"data": traces, "layout": {**defaults, **layout}}
+
+
+def padded(values: ArrayLike, share: float) -> list[float]:
+    """An axis range that holds all finite values, with this share of their span on each side."""
+    finite = np.asarray(values, dtype=float)
+    finite = finite[np.isfinite(finite)]
+    least, most = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
+    margin = share * (most - least) or 1.0
+    return [least - margin, most + margin]

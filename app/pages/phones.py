@@ -1,0 +1,198 @@
+"""The paper's nf–nΞ plots: how predictable and how often multimodal each coil is in each phone."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from dash import html
+from dash.development.base_component import Component
+
+from analysis.store import CLUSTER_COUNTS, Clustering, Floats
+from app import widgets as w
+from app.figures import phones as plots
+from app.glossary import HINTS
+from app.page import Page, has_phones
+from app.sides import side_control, side_name, side_title, sides
+from app.table import Column, Table, number, table
+from app.view import View, as_text, matches
+
+_FEWEST_IN_THE_PLANE = 2
+_MOST_ROWS = 70
+_DEFAULT_CLUSTERS = 3
+
+
+def layout(view: View) -> Component:
+    shown = sides(view)
+    counts = sorted(CLUSTER_COUNTS, key=lambda count: count != _DEFAULT_CLUSTERS)
+    controls = w.toolbar(
+        w.switch(view, "Plot", "plot", {"plane": "nf and nΞ", "rank": "nΞ alone"}),
+        w.switch(view, "Show", "vowels", {"no": "consonants", "yes": "with vowels"}),
+        w.switch(
+            view, w.term("Clusters", "cluster"), "k", {str(k): str(k) for k in counts}, sort=True
+        )
+        if view.text("plot") != "rank"
+        else None,
+        w.switch(
+            view, w.term("95% intervals", "interval"), "intervals", {"on": "on", "off": "off"}
+        ),
+        side_control(view),
+        w.download("CSV", view.download_link("phones")),
+    )
+    guide = w.note(
+        [
+            "Further right, ", w.term("nf", "nf"), ": more often multimodal. Further down, ",
+            w.term("nΞ", "n_xi"), ": more predictable. A marker shows the phone's ",
+            w.term("important coil", "important"), ", and dashed lines part the clusters. "
+            "Click a phone for its frames, or draw around several to choose them.",
+        ]
+    )  # fmt: skip
+    panels = [panel for coil in view.coils for panel in _panels(shown, coil)]
+    cell = f"minmax({plots.MIN_WIDTH + 2}px, 1fr)"
+    columns = f"repeat({len(shown) if len(shown) > 1 else 'auto-fit'}, {cell})"
+    return w.page(controls, guide, w.grid(*panels, columns=columns), _chosen(view))
+
+
+def _with_vowels(view: View) -> bool:
+    return view.choice("vowels", ("no", "yes")) == "yes"
+
+
+def _clustering(view: View, coil: str) -> Clustering | None:
+    count = view.choice("k", [str(k) for k in (_DEFAULT_CLUSTERS, *CLUSTER_COUNTS)])
+    return view.phone_measures.clustering(coil, int(count), vowels=_with_vowels(view))
+
+
+def _frames_link(view: View, phone: int, coil: str, modes: str | None = None) -> str:
+    label = view.frames.phones[phone].label
+    return view.frames_link(phones=[label], coils=[coil], modes=modes)
+
+
+def _points(view: View, coil: str) -> list[plots.PhonePoint]:
+    frames, measures = view.frames, view.phone_measures
+    if coil not in frames.coils:
+        return []
+    column, clustering = frames.coils.index(coil), _clustering(view, coil)
+    return [
+        plots.PhonePoint(
+            ipa=phone.ipa,
+            title=w.phone_title(phone),
+            href=view.frames_link(phones=[phone.label], coils=[coil], sort="-modes"),
+            item=as_text([phone.label]),
+            chosen=view.phones is None or index in view.phones,
+            important=frames.coils[best]
+            if (best := measures.importance.coil[index]) >= 0
+            else None,
+            nf=float(measures.nf[index, column]),
+            nf_interval=measures.nf_interval[index, column],
+            n_xi=float(measures.n_xi[index, column]),
+            n_xi_interval=measures.n_xi_interval[index, column],
+            frames=int(measures.frames[index]),
+            multimodal=int(measures.multimodal[index, column]),
+            cluster=int(clustering.labels[index]) if clustering else -1,
+        )
+        for index, phone in enumerate(frames.phones)
+        if np.isfinite(measures.n_xi[index, column])
+        and (_with_vowels(view) or not matches(phone, ["[vowel]"]))
+    ]
+
+
+def _panels(views: Sequence[View], coil: str) -> list[Component]:
+    """One coil for each side, on the same axes."""
+    points = [_points(view, coil) for view in views]
+    intervals = views[0].choice("intervals", ("on", "off")) == "on"
+    limits = plots.ranges([point for side in points for point in side], intervals)
+    return [
+        _panel(view, coil, own, limits, intervals, beside=len(views) > 1)
+        for view, own in zip(views, points, strict=True)
+    ]
+
+
+def _panel(
+    view: View,
+    coil: str,
+    points: list[plots.PhonePoint],
+    limits: Floats,
+    intervals: bool,
+    *,
+    beside: bool,
+) -> Component:
+    coils = view.frames.coils
+    if coil not in coils:
+        return w.panel(side_title(view), w.empty("No such coil", f"This speaker has no {coil}."))
+    title = [w.coil_tag(coil, coils, named=True), side_title(view) if beside else None]
+    if not points:
+        return w.panel(title, w.empty("Nothing to plot", "No phone here has enough tokens."))
+    placed = [point for point in points if np.isfinite(point.nf)]
+    notes = []
+    if view.text("plot") == "rank" or len(placed) < _FEWEST_IN_THE_PLANE:
+        figure = plots.ranking(points, coil, coils, limits, intervals=intervals)
+        if view.text("plot") != "rank":
+            reason = view.phone_measures.nf_absent_coils[coils.index(coil)]
+            notes.append(reason or "Too few of these phones have enough multimodal frames for nf.")
+            notes.append("This is nΞ alone.")
+    else:
+        clustering = _clustering(view, coil)
+        figure = plots.plane(placed, coil, coils, clustering, limits, intervals=intervals)
+        if left_out := [point.ipa for point in points if np.isnan(point.nf)]:
+            notes.append(f"Too few multimodal frames for nf: {' '.join(left_out)}.")
+        if clustering is None:
+            notes.append("Too few phones for that many clusters.")
+    note = w.note(" ".join(notes)) if notes else None
+    return w.figure_panel(title, figure, side_name(view, "phones", coil), note, height=plots.HEIGHT)
+
+
+def _table(view: View) -> Table:
+    frames, measures = view.frames, view.phone_measures
+    phones = [p for p in view.listed_phones if measures.frames[p]]
+    phone = np.repeat(np.array(phones, dtype=int), len(view.coils))
+    coils = list(view.coils) * len(phones)
+    cell = (phone, np.array([frames.coils.index(coil) for coil in coils], dtype=int))
+    clusterings = [_clustering(view, coil) for coil in coils]
+    labels = [c.labels[p] if c else -1 for c, p in zip(clusterings, phone, strict=True)]
+    important = measures.importance.coil[phone] == cell[1]
+
+    def with_interval(name: str, heading: str, values: Floats, ends: Floats) -> list[Column]:
+        def span(row: int) -> str:
+            low, high = (number(end, ".2f") for end in ends[row])
+            return "" if np.isnan(values[row]) else f"{low} to {high}"
+
+        return [
+            Column(name, heading, values, ".2f", HINTS[name]),
+            Column(f"{name}_low", "95% interval", ends[:, 0], hint=HINTS["interval"], shown=span),
+            Column(f"{name}_high", None, ends[:, 1]),
+        ]
+
+    return [
+        *w.phone_columns([frames.phones[p] for p in phone]),
+        w.coil_column(coils, frames.coils),
+        Column(
+            "frames", "Frames", measures.frames[phone], ",", HINTS["frames"],
+            link=lambda row: _frames_link(view, phone[row], coils[row]),
+        ),
+        Column(
+            "multimodal", "Multimodal", measures.multimodal[cell], ",", HINTS["multimodal_frames"],
+            link=lambda row: _frames_link(view, phone[row], coils[row], "several"),
+        ),
+        *with_interval("nf", "nf", measures.nf[cell], measures.nf_interval[cell]),
+        *with_interval("n_xi", "nΞ", measures.n_xi[cell], measures.n_xi_interval[cell]),
+        Column(
+            "cluster", "Cluster", [label + 1 if label >= 0 else None for label in labels], ".0f",
+            HINTS["cluster"],
+        ),
+        Column(
+            "important", "Important", important, hint=HINTS["important"],
+            shown=lambda row: "yes" if important[row] else "",
+        ),
+    ]  # fmt: skip
+
+
+def _chosen(view: View) -> Component | None:
+    if view.phones is None:
+        return None
+    tools = [
+        html.A("Their frames", href=view.frames_link(), className="tool"),
+        html.A("Clear", href=view.link(phones=None), className="tool"),
+        w.download("CSV", view.download_link("phones")),
+    ]
+    return w.panel("Chosen phones", table(_table(view), most=_MOST_ROWS), tools=tools)
+
+
+PAGE = Page("phones", "Phones", layout, offered=has_phones, tables={"phones": _table})
