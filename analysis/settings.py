@@ -21,6 +21,7 @@ class PaperSettings:
     iterations: int = 100
     context_frames: int = 11
     first_rise: bool = False  # stop merging at the bound's first rise, as the paper does
+    surrogate: bool = False  # also fit a unimodal surrogate, to see how many modes are invented
 
 
 @dataclass(frozen=True)
@@ -35,3 +36,6 @@ class LatentSettings:
 
 CoilSettings = DefaultSettings | PaperSettings
 Settings = DefaultSettings | PaperSettings | LatentSettings
+SETTINGS: dict[str, type[Settings]] = {
+    kind.name: kind for kind in (DefaultSettings, PaperSettings, LatentSettings)
+}

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -13,9 +13,11 @@ from threadpoolctl import threadpool_limits
 
 from analysis.cache import Cache
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 Progress = Callable[[str, int, int], None]  # stage, tasks done, tasks in all
 
+JOBS_ON_A_CLUSTER = 4
 NUMERICAL_PACKAGES = ("numpy", "scipy", "scikit-learn", "numba", "librosa", "soxr", "soundfile")
 
 
@@ -48,6 +50,7 @@ class Work:
     progress: Progress | None = None
     cache: Cache | None = None
     backend: str | joblib.ParallelBackendBase = "threading"
+    prefix: str = ""
 
     def map(
         self,
@@ -93,6 +96,18 @@ class Work:
                 self._report(stage, len(results), len(tasks))
         return [results[index] for index in range(len(tasks))]
 
+    def named(self, name: str) -> "Work":
+        """The same workers, with `name` before each stage in the progress."""
+        return replace(self, prefix=f"{self.prefix}{name}: ")
+
+    def share(self, job: Callable[[Item], None], items: Sequence[Item]) -> None:
+        """Run jobs that call `map` themselves: several at once, but only on a cluster.
+
+        One job's tasks keep one machine's cores busy, and a second would double the memory.
+        """
+        at_once = 1 if self.backend == "threading" else JOBS_ON_A_CLUSTER
+        joblib.Parallel(at_once, backend="threading")(map(joblib.delayed(job), items))
+
     def _report(self, stage: str, done: int, total: int) -> None:
         if self.progress is not None:
-            self.progress(stage, done, total)
+            self.progress(self.prefix + stage, done, total)

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from analysis.errors import PolytractError
+from analysis.settings import DefaultSettings, LatentSettings, PaperSettings, Settings
 
 cli = typer.Typer(
     help="Explore where one sound leaves the articulators more than one place to be.",
@@ -21,6 +22,16 @@ CorpusFolder = Annotated[
     Path, typer.Argument(metavar="CORPUS", help="A folder of recordings, or its corpus.toml.")
 ]
 ResultsFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder that `build` wrote.")]
+
+
+class Cleaning(StrEnum):
+    full = "full"
+    drift = "drift"
+
+
+class Noise(StrEnum):
+    isotropic = "isotropic"
+    diagonal = "diagonal"
 
 
 class Analysis(StrEnum):
@@ -42,6 +53,66 @@ NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open a bro
 
 
 @cli.command()
+def build(
+    corpus: CorpusFolder,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
+    analysis: Annotated[
+        list[Analysis] | None, typer.Option(help="Repeat it for several. [default: default]")
+    ] = None,
+    speaker: Annotated[
+        list[str] | None, typer.Option(help="Only this speaker. Repeat it for several.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**31 - 1)] = 0,
+    cleaning: Annotated[
+        Cleaning, typer.Option(help="drift: only the paper's drift correction.")
+    ] = Cleaning.full,
+    restarts: Annotated[
+        int, typer.Option(min=1, max=1000, help="paper: EM starts per coil; the paper used 50.")
+    ] = PaperSettings.restarts,
+    components: Annotated[
+        int, typer.Option(min=1, max=1024, help="paper: Gaussians per coil.")
+    ] = PaperSettings.components,
+    first_rise: Annotated[
+        bool, typer.Option("--first-rise", help="paper: stop merging at the bound's first rise.")
+    ] = False,
+    surrogate: Annotated[
+        bool, typer.Option("--surrogate", help="paper: also count modes in a unimodal surrogate.")
+    ] = False,
+    factors: Annotated[
+        int, typer.Option(min=0, max=60, help="latent: FA and PCA factors; 0 cross-validates.")
+    ] = LatentSettings.factors or 0,
+    noise: Annotated[Noise, typer.Option(help="latent: the GTM's noise.")] = Noise.isotropic,
+    random_split: Annotated[
+        bool, typer.Option("--random-split", help="latent: the paper's optimistic 80/20 split.")
+    ] = False,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+) -> None:
+    """Analyse a corpus. Finished stages are kept, so an interrupted build resumes."""
+    from app.commands.build import run
+
+    settings: dict[Analysis, Settings] = {
+        Analysis.default: DefaultSettings(seed=seed),
+        Analysis.paper: PaperSettings(
+            seed=seed,
+            restarts=restarts,
+            components=components,
+            first_rise=first_rise,
+            surrogate=surrogate,
+        ),
+        Analysis.latent: LatentSettings(
+            seed=seed, factors=factors or None, noise=noise.value, random_split=random_split
+        ),
+    }
+    chosen = [settings[name] for name in analysis or [Analysis.default]]
+    for name in (Analysis.paper, Analysis.latent):
+        if settings[name] not in (*chosen, type(settings[name])(seed=seed)):
+            raise PolytractError(f"An option of `{name}` was given. Add --analysis {name}.")
+    run(corpus, out, chosen, speaker or [], cleaning.value, scheduler)
+
+
+@cli.command()
 def serve(
     folder: ResultsFolder, host: Host = None, port: Port = None, no_browser: NoBrowser = False
 ) -> None:
@@ -55,7 +126,8 @@ def serve(
 def export(
     folder: ResultsFolder,
     table: Annotated[
-        str, typer.Argument(metavar="TABLE", help="frames, modes, phones, tokens or reconstruction.")
+        str,
+        typer.Argument(metavar="TABLE", help="frames, modes, phones, tokens or reconstruction."),
     ],
     out: Annotated[Path, typer.Argument(metavar="OUT.csv", help="The file to write.")],
     analysis: Annotated[
@@ -75,6 +147,17 @@ def demo(host: Host = None, port: Port = None, no_browser: NoBrowser = False) ->
     from app.commands.demo import run
 
     run(host=host, port=port, browser=not no_browser)
+
+
+@cli.command()
+def sweep(
+    folder: ResultsFolder,
+    speaker: Annotated[str | None, typer.Option(help="Only this speaker.")] = None,
+) -> None:
+    """Rerun the paper's analysis with 8 to 128 components and 45 to 125 ms of context."""
+    from app.commands.sweep import run
+
+    run(folder, speaker)
 
 
 def main() -> None:

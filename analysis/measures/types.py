@@ -8,6 +8,7 @@ from analysis.mixtures.types import Mixtures
 
 REGION_MASSES = (0.5, 0.9)
 MIN_MODE_MASS = 0.05
+CONTINUOUS_SPREAD = 1.25  # a phone this much wider than its coil's usual one varies continuously
 
 Nonuniqueness = Literal["discrete", "continuous", "absent", "untested"]
 

@@ -11,7 +11,7 @@ from functools import cache
 
 import numpy as np
 
-from analysis.arrays import Floats
+from analysis.arrays import Floats, Ints
 
 REACH = 5.0  # deviations covered on either side
 BINS = 100
@@ -36,6 +36,11 @@ class Bumps:
         """(values, bumps)"""
         distance = (values[:, None] - self.means) / self.deviations
         return np.asarray(self.weights * np.exp(-0.5 * distance**2) / self.deviations)
+
+    def nearest(self, values: Floats) -> Ints:
+        """The bump that each value most likely came from. Beyond the outer ones, those."""
+        between = values.clip(self.means[0], self.means[-1])
+        return np.asarray(self.weighted_densities(between).argmax(axis=1))
 
 
 def _log_bin_masses(densities: Sequence[Floats]) -> Floats:

@@ -12,7 +12,7 @@ MIN_TEXTS = 3  # one to test on, one to calibrate on, one to learn from
 
 def utterance_folds(frames: Frames, seed: int) -> Ints:
     """(utterances,) fold numbers from 0. Takes of one text share a fold."""
-    _, text = np.unique([take.text_id for take in frames.takes], return_inverse=True)
+    text = frames.take_text
     spoken = np.unique(text[np.diff(frames.row_starts) > 0])
     if len(spoken) < MIN_TEXTS:
         raise TooLittleDataError(

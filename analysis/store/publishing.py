@@ -3,7 +3,8 @@
 import io
 import os
 import shutil
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from analysis.store.layout import (
     PART_ID,
     PART_INDEX,
     PARTS,
+    RECORDINGS,
     Manifest,
     PartIndex,
     Provenance,
@@ -29,10 +31,11 @@ from analysis.store.layout import (
     to_json,
 )
 from analysis.store.parts import Part
+from analysis.store.provenance import made_from
 from analysis.store.records import write_record
 
 LOCK = ".build.lock"
-DRAFT = ".draft"
+DRAFTS = ".drafts"
 
 
 def _flush(path: Path) -> None:
@@ -41,21 +44,27 @@ def _flush(path: Path) -> None:
 
 
 class Draft:
-    """A part while it is being written."""
+    """A part while it is being written. `part` can be read once the draft is finished."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, part: Part) -> None:
         self.folder = folder
+        self.part = part
 
     def write(self, name: str, record: object) -> None:
         write_record(self.folder / name, record)
 
-    def write_audio(self, utterance: int, samples: Floats, rate: int) -> None:
+    def write_audio(self, name: str, samples: Floats, rate: int) -> None:
         # Encoded in memory, because libsndfile does not say when a disk is full.
         encoded = io.BytesIO()
         soundfile.write(encoded, samples, rate, subtype="PCM_16", format="WAV")
-        path = self.folder / audio_file(utterance)
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(encoded.getbuffer())
+        (self.folder / short_digest(name)).write_bytes(encoded.getbuffer())
+
+    def number_audio(self, names: Sequence[str]) -> None:
+        """Call once all audio is written, with the utterances in their final order."""
+        for utterance, name in enumerate(names):
+            path = self.folder / audio_file(utterance)
+            path.parent.mkdir(exist_ok=True)
+            (self.folder / short_digest(name)).rename(path)
 
 
 class Publisher:
@@ -64,36 +73,54 @@ class Publisher:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.speakers = dict(read_manifest(folder).speakers) if (folder / MANIFEST).exists() else {}
+        self._publishing = threading.Lock()
 
     def stored(self, part_id: str) -> Part:
         return Part(self.folder / PARTS / part_id)
 
-    def part(self, provenance: Provenance, write: Callable[[Draft], None]) -> Part:
-        """The part with this provenance; `write` runs only if it is not there already, intact."""
+    def finished(self, provenance: Provenance) -> Part | None:
+        """The part with this provenance, if it is there already and intact."""
         part = self.stored(short_digest(provenance))
-        if part.is_intact():
-            return part
-        draft = self.folder / DRAFT
-        draft.mkdir()
-        write(Draft(draft))
-        paths = sorted(path for path in draft.rglob("*") if path.is_file())
-        files = {path.relative_to(draft).as_posix(): file_digest(path) for path in paths}
-        (draft / PART_INDEX).write_text(to_json(PartIndex(provenance, files)), encoding="utf-8")
-        for path in (*paths, draft / PART_INDEX):
+        return part if part.is_intact() else None
+
+    @contextmanager
+    def drafting(self, provenance: Provenance) -> Iterator[Draft]:
+        part = self.stored(short_digest(provenance))
+        folder = self.folder / DRAFTS / part.id
+        folder.mkdir(parents=True)
+        yield Draft(folder, part)
+        paths = sorted(path for path in folder.rglob("*") if path.is_file())
+        files = {path.relative_to(folder).as_posix(): file_digest(path) for path in paths}
+        (folder / PART_INDEX).write_text(to_json(PartIndex(provenance, files)), encoding="utf-8")
+        for path in (*paths, folder / PART_INDEX):
             _flush(path)
-        shutil.rmtree(part.folder, ignore_errors=True)
-        draft.rename(part.folder)
-        return self.stored(part.id)
+        shutil.rmtree(part.folder, ignore_errors=True)  # a damaged one
+        folder.rename(part.folder)
+
+    def earlier_parts(
+        self, speaker: str, recordings: Part
+    ) -> tuple[dict[str, Part], dict[str, Part]]:
+        """A speaker's published analyses: those whole and of these recordings, and the rest."""
+        current: dict[str, Part] = {}
+        outdated: dict[str, Part] = {}
+        entry = self.speakers.get(speaker)
+        for name, part_id in entry.parts.items() if entry else ():
+            if name != RECORDINGS:
+                part = self.stored(part_id)
+                holds = part.is_intact() and part.index.provenance.inputs == made_from(recordings)
+                (current if holds else outdated)[name] = part
+        return current, outdated
 
     def publish(self, speaker: str, entry: SpeakerEntry) -> None:
-        if self.speakers.get(speaker) == entry:
-            return
-        self.speakers[speaker] = entry
-        pending = self.folder / f".{MANIFEST}"
-        manifest = Manifest(FORMAT, dict(sorted(self.speakers.items())))
-        pending.write_text(to_json(manifest), encoding="utf-8")
-        _flush(pending)
-        pending.replace(self.folder / MANIFEST)
+        with self._publishing:
+            if self.speakers.get(speaker) == entry:
+                return
+            self.speakers[speaker] = entry
+            pending = self.folder / f".{MANIFEST}"
+            manifest = Manifest(FORMAT, dict(sorted(self.speakers.items())))
+            pending.write_text(to_json(manifest), encoding="utf-8")
+            _flush(pending)
+            pending.replace(self.folder / MANIFEST)
 
     def remove_unused_parts(self) -> None:
         used = {part for entry in self.speakers.values() for part in entry.parts.values()}
@@ -119,12 +146,12 @@ def publishing(folder: Path) -> Iterator[Publisher]:
         _require_results_or_empty(folder)
         (folder / PARTS).mkdir(parents=True, exist_ok=True)
         with FileLock(folder / LOCK, timeout=0):
-            shutil.rmtree(folder / DRAFT, ignore_errors=True)
+            shutil.rmtree(folder / DRAFTS, ignore_errors=True)
             publisher = Publisher(folder)
             try:
                 yield publisher
             finally:
-                shutil.rmtree(folder / DRAFT, ignore_errors=True)
+                shutil.rmtree(folder / DRAFTS, ignore_errors=True)
             publisher.remove_unused_parts()
     except Timeout as error:
         raise ResultsError(

@@ -1,0 +1,1 @@
+"""The default model: a held-out regression, its spread, and the variants that tokens show."""

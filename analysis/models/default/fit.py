@@ -1,0 +1,111 @@
+"""Fits the default model once for each fold, and once on everything."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.arrays import Floats, Ints
+from analysis.errors import TooLittleDataError
+from analysis.mixtures import batches
+from analysis.mixtures.types import Mixtures
+from analysis.models.default.discovery import Stretches, discover
+from analysis.models.default.gate import fit_gate
+from analysis.models.default.inputs import Heard, hear
+from analysis.models.default.predict import densities, network_inputs
+from analysis.models.default.regression import FoldRegression, regress
+from analysis.models.default.spread import fit_spread
+from analysis.models.default.types import DefaultModel
+from analysis.models.folds import MIN_TEXTS, utterance_folds
+from analysis.signals.types import Frames
+from analysis.work import Work
+
+MIN_ROWS = 500
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """What the model learns from, by row."""
+
+    coils: tuple[str, ...]
+    heard: Heard
+    positions: Floats
+    fold: Ints
+    text: Ints
+    phones: Stretches | None
+
+
+def fit_default(frames: Frames, seed: int, work: Work) -> tuple[dict[str, Mixtures], DefaultModel]:
+    """Every row's held-out densities, and the model of all rows, for new audio."""
+    lessons = _lessons(frames, seed)
+    folds = list(range(lessons.fold.max() + 1))
+    # Two halves, because what a group of folds shares must be learnt outside that group.
+    models = _fit_groups(lessons, [[*folds[::2], None], [*folds[1::2]]], seed, work)
+    return _held_out(lessons, models, folds), models[None]
+
+
+def sample_default(frames: Frames, seed: int, work: Work) -> dict[str, Mixtures]:
+    """Held-out densities like those of `fit_default`, for the rows of two folds only."""
+    lessons = _lessons(frames, seed)
+    return _held_out(lessons, _fit_groups(lessons, [[0, 2]], seed, work), [0, 2])
+
+
+def _lessons(frames: Frames, seed: int) -> Lessons:
+    fold = utterance_folds(frames, seed)[frames.row_utterance]
+    for coil, positions in zip(frames.coils, frames.row_positions.swapaxes(0, 1), strict=True):
+        measured = fold[np.isfinite(positions).all(axis=1)]
+        if len(measured) < MIN_ROWS or len(np.unique(measured)) < min(fold.max() + 1, 6):
+            raise TooLittleDataError(
+                f"{frames.speaker} has too few frames for the model: coil {coil} is measured in "
+                f"{len(measured)} speech frames, and it takes {MIN_ROWS}, spread over "
+                f"{MIN_TEXTS} or more texts. Add recordings, or leave the coil out in corpus.toml."
+            )
+    phones = None
+    if frames.phones:
+        tokens = frames.tokens
+        text = frames.take_text[tokens.utterance]
+        phones = Stretches(frames.row_token, frames.row_middle_token, tokens.phone, text)
+    heard = hear(frames.log_mel, frames.starts, frames.speech_frames)
+    text = frames.take_text[frames.row_utterance]
+    return Lessons(frames.coils, heard, frames.row_positions, fold, text, phones)
+
+
+def _fit_groups(
+    lessons: Lessons, groups: Sequence[Sequence[int | None]], seed: int, work: Work
+) -> dict[int | None, DefaultModel]:
+    tasks = [(lessons.heard, lessons.positions, lessons.fold, group, seed) for group in groups]
+    by_group = work.map("Learning positions", regress, tasks, keep=True)
+    folds = [fold for group in groups for fold in group]
+    regressions = [regression for group in by_group for regression in group]
+    fits = [(lessons, fold, each, seed) for fold, each in zip(folds, regressions, strict=True)]
+    return dict(zip(folds, work.map("Learning modes", _fit_fold, fits, keep=True), strict=True))
+
+
+def _fit_fold(
+    lessons: Lessons, held_out: int | None, regression: FoldRegression, seed: int
+) -> DefaultModel:
+    rng = np.random.default_rng([seed, 0 if held_out is None else held_out + 1])
+    rows = np.flatnonzero(lessons.fold != held_out)
+    heard, predictions = lessons.heard[rows], regression.predictions[rows]
+    inputs, residuals = network_inputs(heard, predictions), lessons.positions[rows] - predictions
+    side = np.unique(lessons.fold[rows], return_inverse=True)[1] % 2 == 0
+    spread, shapes = fit_spread(inputs, heard.clock, residuals, side, rng)
+    phones = None if lessons.phones is None else lessons.phones.within(rows)
+    found = discover(heard, residuals, shapes, lessons.text[rows], phones, rng)
+    gate = fit_gate(inputs, residuals, spread, shapes, found, rng) if found else None
+    splits = tuple(discovery.split for discovery in found)
+    return DefaultModel(lessons.coils, regression.model, spread, splits, gate)
+
+
+def _held_out(
+    lessons: Lessons, models: dict[int | None, DefaultModel], folds: Sequence[int]
+) -> dict[str, Mixtures]:
+    rows = [np.flatnonzero(lessons.fold == fold) for fold in folds]
+    by_fold = [
+        densities(models[fold], lessons.heard[own]) for fold, own in zip(folds, rows, strict=True)
+    ]
+    in_order = np.argsort(np.concatenate(rows))
+    return {
+        coil: batches.concatenate(parts).take(in_order)
+        for coil, parts in zip(lessons.coils, zip(*by_fold, strict=True), strict=True)
+    }

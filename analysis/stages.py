@@ -1,0 +1,120 @@
+"""What each part of the results holds. Importing this loads the numerical libraries."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from analysis.arrays import Floats, Ints
+from analysis.corpus.types import Speaker
+from analysis.measures.checks import validity_checks
+from analysis.measures.densities import describe_coils, peak_counts
+from analysis.measures.importance import importance
+from analysis.measures.phones import phone_measures
+from analysis.measures.scores import score_coils
+from analysis.measures.surrogate import unimodal_surrogate
+from analysis.measures.tokens import token_evidence
+from analysis.measures.types import CoilDensities, Score, Scores
+from analysis.mixtures import batches
+from analysis.mixtures.merging import merge
+from analysis.mixtures.types import Mixtures
+from analysis.models.default.fit import fit_default, sample_default
+from analysis.models.folds import utterance_folds
+from analysis.models.linear import linear_densities
+from analysis.models.paper import fit_paper, in_sample_densities
+from analysis.settings import CleaningMethod, CoilSettings, DefaultSettings, PaperSettings, Settings
+from analysis.signals.assemble import speaker_frames
+from analysis.signals.types import Frames
+from analysis.store.parts import Part
+from analysis.store.publishing import Draft
+from analysis.store.types import CoilAnalysis
+from analysis.work import Work
+
+
+def write_recordings(draft: Draft, speaker: Speaker, cleaning: CleaningMethod, work: Work) -> None:
+    frames = speaker_frames(speaker, work, cleaning=cleaning, keep_audio=draft.write_audio)
+    draft.number_audio([take.name for take in frames.takes])
+    draft.write("frames", frames)
+
+
+def write_analysis(draft: Draft, recordings: Part, settings: Settings, work: Work) -> None:
+    frames = recordings.record("frames", Frames)
+    match settings:
+        case DefaultSettings():
+            _write_default(draft, frames, settings, work)
+        case PaperSettings():
+            _write_paper(draft, frames, settings, work)
+
+
+def _write_default(draft: Draft, frames: Frames, settings: DefaultSettings, work: Work) -> None:
+    densities, model = fit_default(frames, settings.seed, work)
+    draft.write("model", model)
+    coils = describe_coils(frames, densities, work, verdict="peaks")
+    linear = _linear(frames, settings)
+    scores = Scores(score_coils(frames, coils), _score(frames, linear, None, work), None)
+    surrogate = sample_default(
+        unimodal_surrogate(frames, settings.seed), settings.seed, work.named("surrogate")
+    )
+    invented = {coil: peak_counts(density) for coil, density in surrogate.items()}
+    expected = np.stack([coil.mean for coil in coils.values()], axis=1)
+    draft.write("findings", _findings(frames, settings, coils, scores, expected, invented, work))
+
+
+def _write_paper(draft: Draft, frames: Frames, settings: PaperSettings, work: Work) -> None:
+    fit = fit_paper(frames, settings, work)
+    draft.write("model", fit.model)
+    rows, first_rise = fit.held_out_rows, settings.first_rise
+    coils = describe_coils(frames, fit.densities, work, verdict="merge", first_rise=first_rise)
+    held_out = describe_coils(
+        frames, fit.held_out, work, verdict="merge", first_rise=first_rise, rows=rows
+    )
+    linear = _linear(frames, settings)
+    scores = Scores(
+        held_out=score_coils(frames, held_out, rows),
+        linear=_score(frames, {c: each.take(rows) for c, each in linear.items()}, rows, work),
+        in_sample=score_coils(frames, coils),
+    )
+    invented = None
+    if settings.surrogate:
+        twin = unimodal_surrogate(frames, settings.seed)
+        invented = {
+            coil: merge(density, first_rise=first_rise)[0].counts
+            for coil, density in in_sample_densities(
+                twin, settings, work.named("surrogate")
+            ).items()
+        }
+    # In-sample means have seen each token, so tokens are judged against the linear ones.
+    expected = np.stack([batches.mean(density) for density in linear.values()], axis=1)
+    draft.write("findings", _findings(frames, settings, coils, scores, expected, invented, work))
+
+
+def _linear(frames: Frames, settings: CoilSettings) -> dict[str, Mixtures]:
+    return linear_densities(frames, utterance_folds(frames, settings.seed)[frames.row_utterance])
+
+
+def _score(
+    frames: Frames, densities: Mapping[str, Mixtures], rows: Ints | None, work: Work
+) -> dict[str, Score]:
+    described = describe_coils(
+        frames, densities, work.named("baseline"), verdict="peaks", rows=rows
+    )
+    return score_coils(frames, described, rows)
+
+
+def _findings(
+    frames: Frames,
+    settings: CoilSettings,
+    coils: dict[str, CoilDensities],
+    scores: Scores,
+    expected: Floats,
+    invented: Mapping[str, Ints] | None,
+    work: Work,
+) -> CoilAnalysis:
+    seed, in_sample = settings.seed, scores.in_sample is not None
+    phones = tokens = None
+    if frames.phones:
+        phones = phone_measures(frames, coils, importance(frames, seed, work), seed)
+        tokens = token_evidence(frames, expected)
+    checks = validity_checks(
+        frames, coils, surrogate=invented, in_sample=in_sample, seed=seed, work=work
+    )
+    return CoilAnalysis(settings, coils, scores, phones, tokens, checks)

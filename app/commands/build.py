@@ -1,0 +1,87 @@
+"""`polytract build`."""
+
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from analysis.cache import Cache
+from analysis.corpus.opening import open_corpus
+from analysis.corpus.types import Corpus
+from analysis.errors import CorpusError, PolytractError
+from analysis.pipeline import build
+from analysis.settings import CleaningMethod, Settings
+from analysis.store import CoilAnalysis, SpeakerResults, open_results
+from analysis.work import Work
+from app.commands.progress import progress_bars
+
+SKIPPED_SHOWN = 5
+
+
+def run(
+    folder: Path,
+    out: Path,
+    analyses: Sequence[Settings],
+    speakers: Sequence[str],
+    cleaning: CleaningMethod,
+    scheduler: str | None,
+) -> None:
+    corpus = _only(open_corpus(folder), speakers)
+    with ExitStack() as stack:
+        work = Work(stack.enter_context(progress_bars()), Cache("build"))
+        if scheduler:
+            work = replace(work, backend=stack.enter_context(_cluster(scheduler)))
+        build(corpus, out, analyses, work, cleaning)
+    results = open_results(out)
+    for speaker in corpus.speakers:
+        _summarise(results.speakers[speaker.name])
+    print(f"Explore the results with: polytract serve {shlex.quote(str(out))}")
+
+
+def _cluster(address: str) -> AbstractContextManager[object]:
+    try:
+        from analysis.cluster import dask_backend
+    except ModuleNotFoundError as error:
+        raise PolytractError(
+            '--scheduler needs Dask. In Polytract\'s folder, run: pip install ".[cluster]"'
+        ) from error
+    return dask_backend(address)
+
+
+def _only(corpus: Corpus, names: Sequence[str]) -> Corpus:
+    known = [speaker.name for speaker in corpus.speakers]
+    for name in names:
+        if name not in known:
+            raise CorpusError(f"The corpus has no speaker {name}. It has {', '.join(known)}.")
+    chosen = tuple(each for each in corpus.speakers if not names or each.name in names)
+    return replace(corpus, speakers=chosen)
+
+
+def _summarise(speaker: SpeakerResults) -> None:
+    frames = speaker.frames
+    print(f"{speaker.name}: {len(frames.takes)} utterances, {frames.speech.sum():,} speech frames")
+    problems = frames.cleaning.problems
+    skipped = [problem for problem in problems if problem.kind == "skipped"]
+    for problem in skipped[:SKIPPED_SHOWN]:
+        print(f"  skipped {problem.utterance}: {problem.message}")
+    if problems:
+        kinds = Counter(problem.kind for problem in problems).most_common()
+        listed = ", ".join(f"{kind} ({count})" for kind, count in kinds)
+        print(f"  found in the recordings: {listed}; `polytract check` lists them")
+    for name in speaker.analyses:
+        print(f"  {name}: {_headline(speaker.analysis(name))}")
+
+
+def _headline(analysis: CoilAnalysis) -> str:
+    multimodal = np.mean([np.mean(coil.n_modes > 1) for coil in analysis.coils.values()])
+    held_out, linear = analysis.scores.held_out.values(), analysis.scores.linear.values()
+    return (
+        f"{multimodal:.1%} of frames multimodal{' in-sample' if analysis.in_sample else ''}; "
+        f"held out, RMSE {np.mean([score.rmse for score in held_out]):.2f} mm "
+        f"(linear regression {np.mean([score.rmse for score in linear]):.2f}), "
+        f"{np.mean([score.inside_90 for score in held_out]):.0%} inside the 90% region"
+    )
