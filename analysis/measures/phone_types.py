@@ -12,6 +12,14 @@ CONFIDENCE = 0.95
 RESAMPLES = 1000
 MIN_TOKENS = 5  # of a phone, for its nΞ and its importance
 PHONE_CLASS_NAMES = ("Vowels", "Diphthongs", "Stops", "Fricatives", "Other sonorants")
+# In the same order. The paper's Table 4 lists the affricates as fricatives.
+PHONE_CLASS_KINDS = (
+    ("vowel",),
+    ("diphthong",),
+    ("stop",),
+    ("fricative", "affricate"),
+    ("nasal", "approximant"),
+)
 
 
 @dataclass(frozen=True)

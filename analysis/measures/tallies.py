@@ -6,18 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis.arrays import Bools, Floats, Ints
-from analysis.measures.phone_types import Tables
+from analysis.measures.phone_types import PHONE_CLASS_KINDS, Tables
 from analysis.measures.types import CoilDensities
 from analysis.signals.types import Frames
-
-# In the order of PHONE_CLASS_NAMES. The paper's Table 4 lists the affricates as fricatives.
-CLASS_KINDS = (
-    ("vowel",),
-    ("diphthong",),
-    ("stop",),
-    ("fricative", "affricate"),
-    ("nasal", "approximant"),
-)
 
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
@@ -53,7 +44,7 @@ def paper_tables(frames: Frames, coils: Mapping[str, CoilDensities]) -> Tables:
     multimodal, entropy = multimodal_rows(frames, coils), row_entropies(frames, coils)
     classes = [
         np.isin(frames.row_phone, [i for i, p in enumerate(frames.phones) if p.kind in kinds])
-        for kinds in CLASS_KINDS
+        for kinds in PHONE_CLASS_KINDS
     ]
     return Tables(
         coils=frames.coils,

@@ -22,6 +22,7 @@ PARTS = "parts"
 PART_INDEX = "part.json"
 PART_ID = re.compile(r"[0-9a-f]{20}")
 RECORDINGS = "recordings"
+SWEEPS = "sweeps"
 
 # What parsing raises when a file is cut short, or holds something else.
 UNREADABLE = (OSError, ValueError, KeyError, TypeError, AttributeError)

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from analysis.errors import ResultsError
+from analysis.measures.check_types import Sweeps
 from analysis.signals.types import Frames
 from analysis.store.layout import (
     PARTS,
     RECORDINGS,
+    SWEEPS,
     Provenance,
     SpeakerEntry,
     audio_file,
@@ -43,6 +45,16 @@ class SpeakerResults:
 
     def analysis(self, name: str) -> CoilAnalysis:
         return self.record(name, "findings", CoilAnalysis)
+
+    @property
+    def sweeps(self) -> Sweeps | None:
+        """None until `polytract sweep` has run with the settings that `paper` has now."""
+        if SWEEPS not in self.parts:
+            return None
+        swept = self.provenance(SWEEPS).settings[SWEEPS]
+        if "paper" in self.parts and swept != self.provenance("paper").settings:
+            return None
+        return self.record(SWEEPS, "findings", Sweeps)
 
     def provenance(self, part: str) -> Provenance:
         return self._part(part).index.provenance

@@ -1,0 +1,133 @@
+"""A methods paragraph for one speaker's analysis, with its references."""
+
+from analysis.measures.phone_types import CLUSTER_COUNTS, CONFIDENCE, RESAMPLES
+from analysis.measures.types import MIN_MODE_MASS
+from analysis.models.folds import utterance_folds
+from analysis.models.paper_model import PaperModel
+from analysis.settings import PaperSettings
+from analysis.signals.types import FRAME_RATE
+from analysis.store.layout import RECORDINGS
+from analysis.store.results import Results, SpeakerResults
+from analysis.store.types import CoilAnalysis
+
+CLEANING = {
+    "full": "Drop-outs, spikes and implausible positions were repaired or masked, and drift, "
+    "re-attached coils and head movement between utterances were corrected where found.",
+    "drift": "Drift was removed by subtracting the utterances' mean positions, smoothed over "
+    "recording order.",
+}
+REFERENCES = {
+    "Ananthakrishnan et al., 2012": (
+        "Ananthakrishnan, G., Engwall, O., & Neiberg, D. (2012). Exploring the predictability of "
+        "non-unique acoustic-to-articulatory mappings. IEEE Transactions on Audio, Speech, and "
+        "Language Processing, 20(10), 2672–2682. doi:10.1109/TASL.2012.2210876"
+    ),
+    "Huber et al., 2008": (
+        "Huber, M. F., Bailey, T., Durrant-Whyte, H., & Hanebeck, U. D. (2008). On entropy "
+        "approximation for Gaussian mixture random vectors. In Proc. Multisensor Fusion and "
+        "Integration for Intelligent Systems, Seoul, 181–188."
+    ),
+    "Runnalls, 2007": (
+        "Runnalls, A. (2007). Kullback-Leibler approach to Gaussian mixture reduction. IEEE "
+        "Transactions on Aerospace and Electronic Systems, 43(3), 989–999."
+    ),
+    "Youn, 2002": (
+        "Youn, E. S. (2002). Feature selection in support vector machines. M.S. thesis, "
+        "University of Florida, Gainesville."
+    ),
+}
+
+
+def methods_text(results: Results, speaker_name: str, analysis_name: str) -> str:
+    """Plain text: the paragraph, then one reference per line."""
+    speaker = results.speakers[speaker_name]
+    analysis = speaker.analysis(analysis_name)
+    settings, version = analysis.settings, speaker.provenance(analysis_name).packages["polytract"]
+    paragraph = " ".join(
+        [
+            f"We used the analysis “{analysis_name}” of Polytract {version}, with seed "
+            f"{settings.seed}.",
+            _data(speaker),
+            _paper_model(speaker, settings)
+            if isinstance(settings, PaperSettings)
+            else _default_model(speaker, settings.seed),
+            *_measures(analysis),
+        ]
+    )
+    cited = [reference for citation, reference in REFERENCES.items() if citation in paragraph]
+    return "\n".join([paragraph, "", "References", *cited, ""])
+
+
+def _data(speaker: SpeakerResults) -> str:
+    frames = speaker.frames
+    rows = len(frames.speech_frames)
+    kind = "synthetic utterances (not real speech)" if speaker.synthetic else "utterances"
+    pauses = "according to the phone labels" if frames.phones else "by their energy"
+    return (
+        f"The data were {len(frames.takes):,} {kind} of speaker {speaker.name} in the corpus "
+        f"{speaker.corpus}, with the midsagittal positions of the coils {', '.join(frames.coils)}. "
+        f"Pauses were excluded {pauses}, leaving {rows:,} frames at {FRAME_RATE} Hz "
+        f"({rows / FRAME_RATE / 60:.1f} min). Coil tracks were low-pass filtered at 20 Hz. "
+        + CLEANING[speaker.provenance(RECORDINGS).settings["cleaning"]]
+    )
+
+
+def _default_model(speaker: SpeakerResults, seed: int) -> str:
+    folds = utterance_folds(speaker.frames, seed).max() + 1
+    sounds = "phones and acoustic clusters" if speaker.frames.phones else "acoustic clusters"
+    return (
+        "For each frame and coil, the density of the position given the audio alone was a "
+        "Gaussian mixture. Its centre came from ridge regression on up to 24 mel-frequency "
+        "cepstral coefficients (25 ms windows) sampled up to 200 ms to either side, and on random "
+        "nonlinear functions of them. Its spread came from a small neural network fitted to "
+        f"held-out residuals. Further modes were allowed only for {sounds} whose tokens' residuals "
+        "fell into distinct variants, at a false discovery rate of 5%, and were weighted by an "
+        f"acoustic classifier. Densities were cross-validated in {folds} folds, so that no "
+        "frame's model saw any take of its text. A mode was a peak of the density with at least "
+        f"{MIN_MODE_MASS:.0%} of its mass. Entropy was the lowest upper bound (Huber et al., 2008) "
+        "reached while merging components in pairs (Runnalls, 2007), as proposed for this purpose "
+        "(Ananthakrishnan et al., 2012), in nats with each channel standardised."
+    )
+
+
+def _paper_model(speaker: SpeakerResults, settings: PaperSettings) -> str:
+    components = speaker.record(settings.name, "model", PaperModel).projection.axes.shape[1]
+    starts = "one start" if settings.restarts == 1 else f"the best of {settings.restarts} starts"
+    stop = "just before its first rise" if settings.first_rise else "at its lowest value"
+    return (
+        "Following the published recipe (Ananthakrishnan et al., 2012), 18 mel-frequency cepstral "
+        f"coefficients (25 ms windows) of {settings.context_frames} consecutive frames were "
+        f"reduced to the {components} principal components that held 98% of their variance. For "
+        f"each coil, a mixture of {settings.components} full-covariance Gaussians was fitted to "
+        f"these and the position by expectation-maximisation ({starts}, at most "
+        f"{settings.iterations} iterations). It was conditioned on the frames it was fitted to, so "
+        "the densities are in-sample. Each frame's components were merged in pairs (Runnalls, "
+        f"2007), and an upper bound on the entropy (Huber et al., 2008) was taken {stop}, in nats "
+        "with each channel standardised. The number of components there was the number of modes."
+    )
+
+
+def _measures(analysis: CoilAnalysis) -> list[str]:
+    sentences = []
+    if analysis.phones is not None:
+        sentences.append(
+            "The frequency of multimodal frames (nf) and the mean entropy (nΞ) were normalised "
+            f"across phones and coils, with {CONFIDENCE:.0%} percentile intervals from "
+            f"{RESAMPLES:,} resamples of the utterances, and clustered by K-means (K = "
+            f"{CLUSTER_COUNTS[0]} to {CLUSTER_COUNTS[-1]}). A phone's most important coil was that "
+            "of the channel with the highest projection weight (Youn, 2002) in an RBF support "
+            "vector machine that separated it from all other phones, each class reduced to at "
+            "most 200 K-means centroids."
+        )
+    if analysis.tokens is not None:
+        sentences.append(
+            "Each phone and coil with at least 25 tokens was tested for distinct variants in the "
+            "residuals of its tokens, at a false discovery rate of 5% over all pairs."
+        )
+    rates = analysis.checks.surrogate
+    if rates.surrogate[-1] >= 0:
+        sentences.append(
+            f"The analysis called {rates.real[-1]:.2%} of the frames multimodal, averaged over "
+            f"coils, and {rates.surrogate[-1]:.2%} in a surrogate of the corpus with one mode."
+        )
+    return sentences

@@ -1,0 +1,28 @@
+"""`polytract export`: one table as CSV."""
+
+import sys
+from pathlib import Path
+
+from analysis.errors import PolytractError
+from analysis.store import open_results
+from analysis.store.csv_text import write_csv
+from analysis.store.layout import MANIFEST, PARTS
+from analysis.store.tables import export_table, requirement, table_speakers
+
+
+def run(folder: Path, table: str, out: Path, analysis: str | None, speaker: str | None) -> None:
+    results = open_results(folder)
+    if any(out.resolve().is_relative_to(folder.resolve() / own) for own in (MANIFEST, PARTS)):
+        raise PolytractError(f"{out} belongs to the results themselves. Name another file.")
+    write_csv(out, export_table(results, table, analysis, speaker))
+    print(f"Wrote {out}", file=sys.stderr)
+
+    included = [
+        name for name in table_speakers(results, table, analysis) if speaker in (None, name)
+    ]
+    left_out = [name for name in results.speakers if name not in included]
+    if left_out and speaker is None:
+        print(f"Left out: {', '.join(left_out)}. {requirement(table, analysis)}", file=sys.stderr)
+    synthetic = [name for name in included if results.speakers[name].synthetic]
+    if synthetic:
+        print(f"Synthetic, not real speech: {', '.join(synthetic)}.", file=sys.stderr)
