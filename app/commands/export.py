@@ -10,10 +10,14 @@ from analysis.store.layout import MANIFEST, PARTS
 from analysis.store.tables import export_table, requirement, table_speakers
 
 
-def run(folder: Path, table: str, out: Path, analysis: str | None, speaker: str | None) -> None:
-    results = open_results(folder)
+def refuse_own_file(folder: Path, out: Path) -> None:
     if any(out.resolve().is_relative_to(folder.resolve() / own) for own in (MANIFEST, PARTS)):
         raise PolytractError(f"{out} belongs to the results themselves. Name another file.")
+
+
+def run(folder: Path, table: str, out: Path, analysis: str | None, speaker: str | None) -> None:
+    results = open_results(folder)
+    refuse_own_file(folder, out)
     write_csv(out, export_table(results, table, analysis, speaker))
     print(f"Wrote {out}", file=sys.stderr)
 
