@@ -1,7 +1,7 @@
 """Every page, in the order of the navigation."""
 
 from app.page import Page
-from app.pages import checks, compare, overview, phones, search, utterance, variants
+from app.pages import checks, compare, export, overview, phones, search, utterance, variants
 
 PAGES: tuple[Page, ...] = (
     utterance.PAGE,
@@ -11,4 +11,5 @@ PAGES: tuple[Page, ...] = (
     variants.PAGE,
     compare.PAGE,
     checks.PAGE,
+    export.PAGE,
 )

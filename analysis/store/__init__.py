@@ -14,6 +14,7 @@ from analysis.errors import PolytractError, ResultsError
 from analysis.measures.check_types import MODE_NEIGHBOURS, Checks, ModePhones, Sweep, Sweeps
 from analysis.measures.phone_types import (
     CLUSTER_COUNTS,
+    PHONE_CLASS_KINDS,
     PHONE_CLASS_NAMES,
     Clustering,
     Contrast,

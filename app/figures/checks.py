@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from analysis.store import Floats
-from app.figures.style import INK, MUTED, Figure, axis, coil_style, figure, plain
+from app.figures.style import INK, MUTED, Figure, axis, coil_style, figure, marker_size, plain
 
 _TOP_MARGIN = {"l": 50, "r": 12, "t": 28, "b": 42}
 
@@ -19,7 +19,7 @@ def _coil_line(coil: str, coils: Sequence[str], x: Any, y: Floats, hover: str) -
         "x": np.asarray(x).tolist(),
         "y": y.tolist(),
         "line": {"color": colour, "width": 1.3},
-        "marker": {"symbol": symbol, "size": 6},
+        "marker": {"symbol": symbol, "size": marker_size(symbol, 6)},
         "hovertemplate": f"<b>{plain(coil)}</b><br>{hover}<extra></extra>",
     }
 
@@ -44,7 +44,7 @@ def calibration(
     return figure(
         [*lines, honest],
         xaxis=axis("Mass of the predicted region (%)", range=[0, 101]),
-        yaxis=axis("Measured positions inside it (%)", range=[0, 101]),
+        yaxis=axis("Positions inside it (%)", range=[0, 101]),
         legend={"font": {"size": 11}},
     )
 
@@ -107,6 +107,7 @@ def session(
     """One coil's mean position in each utterance, before and after cleaning: x above, y below."""
     colour, symbol, _ = coil_style(coil, coils)
     order = list(range(len(raw)))
+    size = 7 if len(raw) < 200 else 5
     traces = []
     for index, yaxis in enumerate(("y", "y2")):
         for name, at, values, marker in (
@@ -114,14 +115,19 @@ def session(
                 "as recorded",
                 order,
                 raw,
-                {"color": MUTED, "symbol": "circle-open", "size": 4, "opacity": 0.6},
+                {"color": MUTED, "symbol": "circle-open", "size": size, "opacity": 0.7},
             ),
-            ("cleaned", order, raw + shifts, {"color": colour, "symbol": symbol, "size": 4}),
+            (
+                "cleaned",
+                order,
+                raw + shifts,
+                {"color": colour, "symbol": symbol, "size": marker_size(symbol, size)},
+            ),
             (
                 "fault",
                 list(faults),
                 raw,
-                {"color": INK, "symbol": "x-thin-open", "size": 9},
+                {"color": INK, "symbol": "x-thin-open", "size": 11, "line": {"width": 1.5}},
             ),
         ):
             notes = [f"<br>{plain(faults[u])}" if u in faults else "" for u in at]

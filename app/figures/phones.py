@@ -8,7 +8,18 @@ import numpy as np
 
 from analysis.store import Clustering, Floats
 from app.figures.labels import half_size, place_labels
-from app.figures.style import INK, MUTED, PAPER, Figure, axis, coil_style, figure, padded, plain
+from app.figures.style import (
+    INK,
+    MUTED,
+    PAPER,
+    Figure,
+    axis,
+    coil_style,
+    figure,
+    marker_size,
+    padded,
+    plain,
+)
 from app.table import number
 
 HEIGHT = 340
@@ -66,7 +77,7 @@ def _markers(
             "color": [style[0] for style in styles],
             "symbol": [style[1] for style in styles],
             "opacity": [1 if p.chosen else 0.2 for p in points],
-            "size": 10,
+            "size": [marker_size(style[1], 9.5) for style in styles],
             "line": {"color": PAPER, "width": 0.8},
         },
         "customdata": [[p.href, p.item] for p in points],

@@ -48,6 +48,11 @@ def coil_style(coil: str, coils: Sequence[str]) -> tuple[str, str, str]:
     return free[own_names.index(coil) % len(free)]
 
 
+def marker_size(symbol: str, size: float) -> float:
+    """Plotly draws triangles and stars smaller than its other symbols."""
+    return size * 1.25 if symbol.startswith(("triangle", "star")) else size
+
+
 def plain(text: str) -> str:
     """Users' text for any Plotly label, which would otherwise read tags, `%{x}` and TeX in it."""
     return html.escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")

@@ -73,7 +73,7 @@ def by_order(cloud: Cloud, utterance: Ints, utterances: int) -> list[dict[str, A
 
 
 def token_cloud(
-    traces: list[dict[str, Any]], coil: str, limits: Floats, *, residuals: bool
+    traces: list[dict[str, Any]], phone: str, coil: str, limits: Floats, *, residuals: bool
 ) -> Figure:
     """The last trace is an empty ring, which playback moves to the token that is sounding."""
     ring = {
@@ -84,7 +84,7 @@ def token_cloud(
         "showlegend": False,
         "hoverinfo": "skip",
     }
-    what = f"{plain(coil)} less its prediction" if residuals else plain(coil)
+    what = plain(f"{coil} in /{phone}/") + (" less prediction" if residuals else "")
     return figure(
         [*traces, ring],
         xaxis=axis(f"{what}, towards the back (mm)", range=limits[0].tolist(), zeroline=residuals),

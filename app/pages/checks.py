@@ -14,7 +14,7 @@ from app.table import Column, Table, table
 from app.view import View
 
 _SWEEPS = {"components": "Mixture components (count)", "context": "Acoustic context (ms)"}
-_SWEEP_COMMAND = "polytract build CORPUS --out DIR --sweeps"
+_SWEEP_COMMAND = "polytract sweep DIR"
 _FIGURE_HEIGHT = 250
 
 

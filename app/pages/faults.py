@@ -101,7 +101,7 @@ def _session(view: View, coil: str) -> Component:
         [w.coil_tag(coil, frames.coils, named=True), w.aside("mean position in each utterance")],
         figure,
         f"{view.speaker_name}-session-{coil}",
-        height="max(320px, 100vh - 420px)",
+        height="max(320px, 100vh - 480px)",
         tools=[w.download("CSV", view.download_link("session"))],
     )
 

@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 from analysis.store import FRAME_RATE, Contrast, Floats, Ints
 from app import widgets as w
 from app.figures import grids
-from app.figures.style import Figure, plain
+from app.figures.style import plain
 from app.glossary import HINTS
 from app.page import Page, has_coils
 from app.pages import paper_tables
@@ -15,6 +15,11 @@ from app.sides import side_name
 from app.table import Column, Table, number, table
 from app.view import View
 
+_MAPS = {
+    "entropy": ("Entropy", "nats", grids.BLUE),
+    "multimodal": ("Multimodal frames", "% of frames", grids.ORANGE),
+    "importance": ("Importance", "% of weight", grids.GREEN),
+}
 _FINDING_WORDS = {
     "pass": "✓ Holds",
     "caution": "! Unclear",
@@ -161,7 +166,23 @@ def _grid_table(view: View) -> Table:
 
 
 def _percent(value: float) -> str:
-    return "<1" if 0 < value < 0.95 else number(value, ".0f")
+    if not value:
+        return ""
+    return plain("<1") if value < 0.95 else number(value, ".0f")
+
+
+def _map_panel(view: View, name: str, aside: str, cells: grids.Cells, csv: str) -> Component:
+    title, unit, hue = _MAPS[name]
+    heading = [w.term(title, name), w.aside(aside)]
+    if name == "multimodal" and not np.nansum(cells.values):
+        return w.panel(heading, w.note("None: every frame has one mode, in each of these coils."))
+    return w.figure_panel(
+        heading,
+        grids.heat_map(cells, unit, hue, from_zero=name != "entropy"),
+        side_name(view, name),
+        height=grids.grid_height(len(view.coils)),
+        tools=[w.download("CSV", view.download_link(csv))],
+    )
 
 
 def _by_phone(view: View) -> list[Component]:
@@ -170,9 +191,9 @@ def _by_phone(view: View) -> list[Component]:
     if not listed:
         return [w.empty("No phones to show", "This speaker has no speech in the chosen phones.")]
     phones = [frames.phones[phone] for phone in listed]
-    cells = np.ix_(listed, [frames.coils.index(coil) for coil in view.coils])
-    entropy, share = measures.entropy[cells].T, 100 * measures.multimodal_share[cells].T
-    ranks, weights = _coil_ranks(view)[cells].T, 100 * measures.importance.weights.max(2)[cells].T
+    at = np.ix_(listed, [frames.coils.index(coil) for coil in view.coils])
+    entropy, share = measures.entropy[at].T, 100 * measures.multimodal_share[at].T
+    ranks, weights = _coil_ranks(view)[at].T, 100 * measures.importance.weights.max(axis=2)[at].T
     hovers = [
         [
             f"<b>{plain(w.phone_title(phone))} · {plain(coil)}</b>"
@@ -185,74 +206,24 @@ def _by_phone(view: View) -> list[Component]:
     ]
 
     def panel(
-        name: str,
-        title: w.Children,
-        values: Floats,
-        texts: list[list[str]],
-        unit: str,
-        hue: str,
-        floor: float | None,
-        **search: str,
+        name: str, aside: str, values: Floats, texts: list[list[str]], **search: str
     ) -> Component:
         links = [
             [view.frames_link(phones=[phone.label], coils=[coil], **search) for phone in phones]
             for coil in view.coils
         ]
-        figure = grids.heat_map(
-            values,
-            texts,
-            hovers,
-            links,
-            columns=[phone.ipa for phone in phones],
-            rows=view.coils,
-            title="Phone",
-            unit=unit,
-            hue=hue,
-            floor=floor,
-        )
-        return _map_panel(view, title, figure, name, "grid")
+        cells = grids.Cells(values, hovers, links, view.coils, [p.ipa for p in phones], texts)
+        return _map_panel(view, name, aside, cells, "grid")
 
+    means = [[number(value, ".1f") for value in row] for row in entropy]
+    percents = [list(map(_percent, row)) for row in share]
+    places = [[str(rank or "") for rank in row] for row in ranks]
+    ranked = "rank of each coil" + ("" if ranks.all() else "; blank with too few tokens")
     return [
-        panel(
-            "entropy",
-            [w.term("Entropy", "entropy"), w.aside("mean, in nats")],
-            entropy,
-            [[number(value, ".1f") for value in row] for row in entropy],
-            "nats",
-            grids.BLUE,
-            None,
-            sort="-entropy",
-        ),
-        panel(
-            "multimodal",
-            [w.term("Multimodal frames", "multimodal"), w.aside("%, blank for none")],
-            share,
-            [[plain(_percent(value)) if value else "" for value in row] for row in share],
-            "% of frames",
-            grids.ORANGE,
-            0,
-            modes="several",
-        ),
-        panel(
-            "importance",
-            [w.term("Importance", "importance"), w.aside("rank, 1 for the most important coil")],
-            weights,
-            [[str(rank or "") for rank in row] for row in ranks],
-            "% of weight",
-            grids.GREEN,
-            0,
-        ),
+        panel("entropy", "mean, in nats", entropy, means, sort="-entropy"),
+        panel("multimodal", "%; blank for none", share, percents, modes="several"),
+        panel("importance", ranked, weights, places),
     ]
-
-
-def _map_panel(view: View, title: w.Children, figure: Figure, name: str, csv: str) -> Component:
-    return w.figure_panel(
-        title,
-        figure,
-        side_name(view, name),
-        height=grids.grid_height(len(view.coils)),
-        tools=[w.download("CSV", view.download_link(csv))],
-    )
 
 
 def _utterance_means(view: View) -> tuple[Floats, Floats]:
@@ -291,29 +262,11 @@ def _by_utterance(view: View) -> list[Component]:
         for c, coil in enumerate(view.coils)
     ]
     links = [[view.frame_link(u, 0, coil) for u in range(len(takes))] for coil in view.coils]
-
-    def panel(
-        name: str, title: str, values: Floats, unit: str, hue: str, floor: float | None
-    ) -> Component:
-        figure = grids.heat_map(
-            values,
-            None,
-            hovers,
-            links,
-            columns=(),
-            rows=view.coils,
-            title="Utterance (recording order)",
-            unit=unit,
-            hue=hue,
-            floor=floor,
-        )
-        return _map_panel(
-            view, [w.term(title, name), w.aside("by utterance")], figure, name, "utterances"
-        )
-
     return [
-        panel("entropy", "Entropy", entropy, "nats", grids.BLUE, None),
-        panel("multimodal", "Multimodal frames", 100 * share, "% of frames", grids.ORANGE, 0),
+        _map_panel(
+            view, name, "by utterance", grids.Cells(values, hovers, links, view.coils), "utterances"
+        )
+        for name, values in (("entropy", entropy), ("multimodal", 100 * share))
     ]
 
 

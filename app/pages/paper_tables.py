@@ -7,22 +7,15 @@ from dataclasses import dataclass
 from dash import html
 from dash.development.base_component import Component
 
-from analysis.store import PHONE_CLASS_NAMES, PUBLISHED_TABLES, Floats, Tables
+from analysis.store import PHONE_CLASS_KINDS, PHONE_CLASS_NAMES, PUBLISHED_TABLES, Floats, Tables
 from app import widgets as w
 from app.table import Column, Table, table
 from app.view import Value, View
 
 _CAVEAT = (
-    "Published values are those of Ananthakrishnan, Engwall and Neiberg (2012) for MOCHA-TIMIT's "
+    "The published values below are those of Ananthakrishnan, Engwall and Neiberg (2012) for MOCHA-TIMIT's "
     "two speakers. Polytract has not reproduced them, since it was built without the full MOCHA "
     "audio. Only the analysis “paper”, on the real recordings, is comparable."
-)
-_CLASS_FILTERS = (
-    ("vowel",),
-    ("diphthong",),
-    ("stop",),
-    ("fricative", "affricate"),
-    ("nasal", "approximant"),
 )
 
 
@@ -110,7 +103,7 @@ def _classes(view: View) -> Table:
             name,
             {"coils": None, "phones": [p.label for p in view.frames.phones if p.kind in kinds]},
         )
-        for name, kinds in zip(PHONE_CLASS_NAMES, _CLASS_FILTERS, strict=True)
+        for name, kinds in zip(PHONE_CLASS_NAMES, PHONE_CLASS_KINDS, strict=True)
     ]
     return _columns(view, rows, headings, "Measure")
 
@@ -131,4 +124,4 @@ def panels(view: View) -> list[Component]:
     second = panel("table2", ["Table 2. Mean ", w.term("entropy", "entropy"), w.aside("nats")])
     third = panel("table3", "Table 3. By class of phone") if view.frames.phones else None
     left = w.grid(first, third, columns="minmax(0, 1fr)")
-    return [w.grid(left, second, columns=w.HALVES), w.note(_CAVEAT)]
+    return [w.note(_CAVEAT), w.grid(left, second, columns=w.HALVES)]

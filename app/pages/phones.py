@@ -22,20 +22,24 @@ _DEFAULT_CLUSTERS = 3
 
 def layout(view: View) -> Component:
     shown = sides(view)
+    planes = [coil for coil in view.coils if any(_has_plane(side, coil) for side in shown)]
+    in_plane = view.choice("plot", ("plane", "rank")) == "plane" and bool(planes)
     counts = sorted(CLUSTER_COUNTS, key=lambda count: count != _DEFAULT_CLUSTERS)
     controls = w.toolbar(
-        w.switch(view, "Plot", "plot", {"plane": "nf and nΞ", "rank": "nΞ alone"}),
+        w.switch(view, "Plot", "plot", {"plane": "nf and nΞ", "rank": "nΞ alone"})
+        if planes
+        else None,
         w.switch(view, "Show", "vowels", {"no": "consonants", "yes": "with vowels"}),
         w.switch(
             view, w.term("Clusters", "cluster"), "k", {str(k): str(k) for k in counts}, sort=True
         )
-        if view.text("plot") != "rank"
+        if in_plane
         else None,
         w.switch(
             view, w.term("95% intervals", "interval"), "intervals", {"on": "on", "off": "off"}
         ),
         side_control(view),
-        w.download("CSV", view.download_link("phones")),
+        html.A("↓ CSV", href=view.download_link("phones"), download="", className="button"),
     )
     guide = w.note(
         [
@@ -45,7 +49,9 @@ def layout(view: View) -> Component:
             "Click a phone for its frames, or draw around several to choose them.",
         ]
     )  # fmt: skip
-    panels = [panel for coil in view.coils for panel in _panels(shown, coil)]
+    panels = [
+        panel for coil in dict.fromkeys([*planes, *view.coils]) for panel in _panels(shown, coil)
+    ]
     cell = f"minmax({plots.MIN_WIDTH + 2}px, 1fr)"
     columns = f"repeat({len(shown) if len(shown) > 1 else 'auto-fit'}, {cell})"
     return w.page(controls, guide, w.grid(*panels, columns=columns), _chosen(view))
@@ -94,6 +100,10 @@ def _points(view: View, coil: str) -> list[plots.PhonePoint]:
     ]
 
 
+def _has_plane(view: View, coil: str) -> bool:
+    return sum(not np.isnan(point.nf) for point in _points(view, coil)) >= _FEWEST_IN_THE_PLANE
+
+
 def _panels(views: Sequence[View], coil: str) -> list[Component]:
     """One coil for each side, on the same axes."""
     points = [_points(view, coil) for view in views]
@@ -122,7 +132,7 @@ def _panel(
         return w.panel(title, w.empty("Nothing to plot", "No phone here has enough tokens."))
     placed = [point for point in points if np.isfinite(point.nf)]
     notes = []
-    if view.text("plot") == "rank" or len(placed) < _FEWEST_IN_THE_PLANE:
+    if view.text("plot") == "rank" or not _has_plane(view, coil):
         figure = plots.ranking(points, coil, coils, limits, intervals=intervals)
         if view.text("plot") != "rank":
             reason = view.phone_measures.nf_absent_coils[coils.index(coil)]

@@ -106,7 +106,9 @@ def cloud_figure(pair: Pair, limits: Floats) -> Figure:
         traces = plots.by_group(
             cloud, _neighbour_groups(before if colouring == "before" else after)
         )
-    return plots.token_cloud(traces, pair.evidence.coil, limits, residuals=pair.residuals)
+    return plots.token_cloud(
+        traces, pair.phone.ipa, pair.evidence.coil, limits, residuals=pair.residuals
+    )
 
 
 def token_table(pair: Pair) -> Table:

@@ -26,7 +26,7 @@ from app.view import LinkError, View
 
 _VERDICTS = list(grids.VERDICT_MARKERS)
 _MOST_LISTED = 40
-_CLOUD_HEIGHT = "max(290px, 100vh - 425px)"
+_CLOUD_HEIGHT = "max(290px, 100vh - 404px)"
 
 
 def layout(view: View) -> Component:
