@@ -22,8 +22,8 @@ from analysis.models.folds import utterance_folds
 from analysis.models.linear import linear_densities
 from analysis.models.paper import fit_paper, in_sample_densities
 from analysis.settings import CleaningMethod, CoilSettings, DefaultSettings, PaperSettings, Settings
-from analysis.signals.assemble import speaker_frames
 from analysis.signals.types import Frames
+from analysis.signals.vetting import checked_frames
 from analysis.store.parts import Part
 from analysis.store.publishing import Draft
 from analysis.store.types import CoilAnalysis
@@ -31,7 +31,7 @@ from analysis.work import Work
 
 
 def write_recordings(draft: Draft, speaker: Speaker, cleaning: CleaningMethod, work: Work) -> None:
-    frames = speaker_frames(speaker, work, cleaning=cleaning, keep_audio=draft.write_audio)
+    frames = checked_frames(speaker, work, cleaning=cleaning, keep_audio=draft.write_audio)
     draft.number_audio([take.name for take in frames.takes])
     draft.write("frames", frames)
 

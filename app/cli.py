@@ -52,6 +52,67 @@ Port = Annotated[
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")]
 
 
+class Download(StrEnum):
+    mocha = "mocha"
+
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+@cli.command()
+def fetch(
+    corpus: Download,
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put it.")],
+    speaker: Annotated[
+        list[str] | None, typer.Option(help="Only fsew0, msak0 or maps0; may be repeated.")
+    ] = None,
+    url: Annotated[
+        str | None, typer.Option(envvar="POLYTRACT_MOCHA_URL", help="A mirror of the archives.")
+    ] = None,
+) -> None:
+    """Download and unpack MOCHA-TIMIT."""
+    from app.commands.fetch import run
+
+    run(folder, speaker or (), url)
+
+
+@cli.command()
+def inspect(file: Annotated[Path, typer.Argument(metavar="FILE")], as_json: AsJson = False) -> None:
+    """Show what one file holds."""
+    from app.commands.inspect import run
+
+    run(file, as_json=as_json)
+
+
+@cli.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="CORPUS", help="A folder of recordings.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE.toml", help="Write it here, not in the folder.")
+    ] = None,
+) -> None:
+    """Write a commented corpus.toml for these files."""
+    from app.commands.init import run
+
+    run(folder, out)
+
+
+@cli.command()
+def check(
+    corpus: CorpusFolder,
+    as_json: AsJson = False,
+    picture: Annotated[
+        Path | None, typer.Option(metavar="FILE.png", help="Save a picture of the coils.")
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="List every problem.")] = False,
+) -> None:
+    """Show what would be read, and what is wrong with it."""
+    from app.commands.check import run
+
+    if not run(corpus, as_json=as_json, picture=picture, everything=everything):
+        raise typer.Exit(1)
+
+
 @cli.command()
 def build(
     corpus: CorpusFolder,
@@ -139,6 +200,22 @@ def export(
     from app.commands.export import run
 
     run(folder, table, out, analysis and analysis.value, speaker)
+
+
+@cli.command()
+def invert(
+    folder: ResultsFolder,
+    audio: Annotated[Path, typer.Argument(metavar="AUDIO", help="A recording of speech.")],
+    out: Annotated[Path, typer.Argument(metavar="OUT.csv", help="The file to write.")],
+    speaker: Annotated[str | None, typer.Option(help="Whose model, if there are several.")] = None,
+    analysis: Annotated[
+        str | None, typer.Option(help="default or paper. [default: default, or else paper]")
+    ] = None,
+) -> None:
+    """Write the modes and path that a speaker's model gives a new recording."""
+    from app.commands.invert import run
+
+    run(folder, audio, out, speaker, analysis)
 
 
 @cli.command()

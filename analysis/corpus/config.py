@@ -156,6 +156,7 @@ class EpgConfig(Section):
     rate: Rate | None = None
     offset: Offset = 0.0
     flip: bool = False
+    check_timing: bool = True
 
 
 class PalateConfig(Section):

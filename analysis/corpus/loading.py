@@ -67,6 +67,16 @@ def load_utterance(bundle: Bundle, config: SpeakerConfig) -> Utterance:
     return Utterance(samples, audio.rate, coils, references, contacts, segments, tuple(problems))
 
 
+def load_streams(bundle: Bundle, config: SpeakerConfig) -> Utterance:
+    """Without labels, and even if the lengths disagree."""
+    sections = {"articulation": config.articulation, "epg": config.epg}
+    lenient = {
+        key: section and section.model_copy(update={"check_timing": False})
+        for key, section in sections.items()
+    }
+    return load_utterance(bundle, config.model_copy(update={**lenient, "labels": None}))
+
+
 def sensors_of(files: Sequence[Contents], config: ArticulationConfig) -> list[Sensor]:
     if len(files) > 1 and any(isinstance(channel, int) for channel in config.coils.values()):
         raise CorpusError(
@@ -112,7 +122,8 @@ def _read_contacts(path: Path, config: EpgConfig, audio: Audio) -> Contacts:
             )
         require_duration(abs(epg.start) + len(epg.on) / rate)
         delay = round((epg.start + config.offset) * rate)
-        _require_same_length(len(epg.on) + delay, rate, audio, "epg")
+        if config.check_timing or len(epg.on) + delay <= 0:
+            _require_same_length(len(epg.on) + delay, rate, audio, "epg")
     on = epg.on[np.maximum(0, np.arange(len(epg.on) + delay) - delay)]
     return Contacts(rate, on[:, :, ::-1] if config.flip else on)
 

@@ -21,11 +21,9 @@ def mocha_settings(listing: Listing) -> dict[str, Any] | None:
     tracks = [name for name in matching(listing, ["**/*.ema"]) if re.search(_SPEAKER, name[:-4])]
     if not _has_mocha_coils([listing[name] for name in spread(tracks, 8)]):
         return None
-    utterances = {"speaker_from": _SPEAKER, "exclude": ["*_palate"]}
+    utterances = {"speaker_from": _SPEAKER, "text_from": r"_(\d+)$", "exclude": ["*_palate"]}
     if "texts.csv" in listing:
         utterances["texts"] = "texts.csv"
-    else:
-        utterances["text_from"] = r"_(\d+)$"
     for name in matching(listing, ["**/mocha-timit.txt"])[:1]:
         utterances["sentences"] = name
     settings: dict[str, Any] = {

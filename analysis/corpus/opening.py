@@ -38,6 +38,7 @@ from analysis.corpus.loading import load_utterance, sensors_of
 from analysis.corpus.mocha import mocha_settings
 from analysis.corpus.palate import read_palate
 from analysis.corpus.phones import likeliest_set
+from analysis.corpus.plausibility import vetted
 from analysis.corpus.sensors import find_sensor
 from analysis.corpus.text import naming
 from analysis.corpus.types import Corpus, Problem, Recording, Speaker
@@ -52,6 +53,12 @@ class _Source:
     listing: Listing
     config: CorpusConfig
     config_path: Path | None  # None for MOCHA as published
+
+    def file(self, name: str) -> Path:
+        found = matching(self.listing, [name])
+        if len(found) > 1:
+            raise self.mistake(f"{name} matches both {found[0]} and {found[1]}. Name one file.")
+        return self.listing[found[0]] if found else self.root / name
 
     def mistake(self, message: str) -> CorpusError:
         return CorpusError(f"{self.config_path or self.root}: {message}")
@@ -86,8 +93,8 @@ def open_corpus(path: Path) -> Corpus:
         )
     shared = []
     if strays:
-        message = f"utterances.speaker_from fits {len(strays)} files not, such as {strays[0]}"
-        shared.append(Problem("unpaired", f"{message}. They are left out."))
+        message = f"utterances.speaker_from finds no speaker for {len(strays)} files"
+        shared.append(Problem("unpaired", f"{message}, such as {strays[0]}. They are left out."))
     speakers = [_open_speaker(name, bundles, source, shared) for name, bundles in paired.items()]
     return Corpus(config.name or folder_name, config.synthetic, tuple(speakers))
 
@@ -143,7 +150,17 @@ def _open_speaker(
         for bundle, (text_id, text) in zip(bundles, texts, strict=True)
     )
     coils = tuple(layout.coils) if layout else ()
-    return Speaker(name, coils, palate, recordings, config.model_dump_json(), tuple(problems))
+    streams = {"articulation": layout, "epg": config.epg}
+    speaker = Speaker(
+        name,
+        coils,
+        palate,
+        recordings,
+        reading=config.model_dump_json(),
+        problems=tuple(problems),
+        unchecked_timing=tuple(key for key, own in streams.items() if own and not own.check_timing),
+    )
+    return vetted(speaker, bundles, config)
 
 
 def _complete(
@@ -183,7 +200,7 @@ def _ordered(bundles: list[Bundle], source: _Source, problems: list[Problem]) ->
         return sorted(
             bundles, key=lambda b: (b.of("articulation") or b.of("epg"))[0].stat().st_mtime
         )
-    places = read_order(source.root / order)
+    places = read_order(source.file(order))
     for bundle in bundles:
         if list_key(bundle.name) not in places:
             message = f"{bundle.name} is not in {order}, so it is put last."
@@ -244,11 +261,9 @@ def _palate(
 ) -> Floats | None:
     if config.palate is None:
         return None
-    found = matching(source.listing, [config.palate.file])
-    if len(found) != 1:
-        raise source.mistake(f"palate.file matches {len(found)} files. Name one.")
+    path = source.file(config.palate.file)
     try:
-        return read_palate(source.listing[found[0]], config.palate, layout)
+        return read_palate(path, config.palate, layout)
     except CorpusError as error:
         problems.append(Problem("palate", f"{error} The palate trace is left out."))
         return None
@@ -282,8 +297,8 @@ def _texts(
 ) -> list[tuple[str, str]]:
     """Each utterance's text id and sentence. Without an id, equal sentences are one text."""
     rules = source.config.utterances
-    ids = read_pairs(source.root / rules.texts) if rules.texts else {}
-    sentences = read_pairs(source.root / rules.sentences) if rules.sentences else {}
+    ids = read_pairs(source.file(rules.texts)) if rules.texts else {}
+    sentences = read_pairs(source.file(rules.sentences)) if rules.sentences else {}
     texts = []
     for bundle, annotation in zip(bundles, annotations, strict=True):
         text_id = ids.get(list_key(bundle.name)) or captured(rules.text_from, bundle.place)

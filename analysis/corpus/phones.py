@@ -37,6 +37,13 @@ _SAMPA = _pairs(
     r"j\ ʝ J\ ɟ h\ ɦ p\ ɸ v\ ʋ l\ ɺ x\ ɧ B\ ʙ G\ ɢ K\ ɮ L\ ʟ M\ ɰ N\ ɴ R\ ʀ X\ ħ ?\ ʕ :\ ˑ "
     r"_h ʰ _w ʷ _j ʲ _G ˠ _?\ ˤ _0 ̥ _v ̬ _d ̪ _~ ̃ _= ̩ _^ ̯ _k ̰ _t ̤ _} ̚ _> ʼ _ ͡"
 )
+# Praat's backslash trigraphs, as in \sh.
+_PRAAT = _pairs(
+    "sh ʃ zh ʒ te θ tf θ dh ð ng ŋ nj ɲ mj ɱ gs ɡ gf ɣ cf χ c, ç ri ʁ rc ʀ rt ɹ fh ɾ ?g ʔ h^ ɦ "
+    "ht ɥ wt ʍ yt ʎ l~ ɫ l- ɬ bf β ff ɸ vs ʋ cc ɕ zc ʑ t. ʈ d. ɖ n. ɳ l. ɭ s. ʂ z. ʐ r. ɻ "
+    "sw ə sr ɚ ef ɛ er ɜ ae æ as ɑ ab ɒ at ɐ ct ɔ vt ʌ ic ɪ yc ʏ hs ʊ i- ɨ u- ʉ o- ɵ mt ɯ rh ɤ "
+    "o/ ø oe œ :f ː ^h ʰ ^j ʲ ^w ʷ ~^ ̃ |v ̩ '1 ˈ '2 ˌ"
+)
 _SAMPA_SYMBOL = re.compile("|".join(map(re.escape, sorted(_SAMPA, key=len, reverse=True))))
 
 _LETTERS: dict[PhoneClass, str] = {
@@ -80,7 +87,8 @@ def _from_arpabet(label: str) -> tuple[str, str]:
 
 
 def _from_ipa(label: str) -> tuple[str, str]:
-    bare = label.strip("ˈˌ")
+    bare = re.sub(r"\\(..)", lambda trigraph: _PRAAT.get(trigraph[1], trigraph[0]), label)
+    bare = bare.strip("ˈˌ")
     return bare, bare.replace(":", "ː")
 
 

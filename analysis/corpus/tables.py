@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats
+from analysis.arrays import Bools, Floats
 from analysis.corpus.limits import MAX_COLUMNS
 from analysis.errors import CorpusError
 
@@ -27,6 +27,15 @@ class Table:
 
     def words(self, column: int) -> "pd.Series[str]":
         return self.cells[column].fillna("").astype(str).str.strip()
+
+    def blank_rows(self) -> Bools:
+        return self.cells.isna().all(axis=1).to_numpy()
+
+    def filled_columns(self) -> range:
+        """All but the nameless empty one that a delimiter at the end of each line leaves."""
+        last = self.cells.shape[1] - 1
+        spare = self.cells[last].isna().all() and not any(self.header[last:])
+        return range(last if spare else last + 1)
 
     def is_numeric(self, column: int) -> bool:
         cells = self.cells[column]
@@ -62,7 +71,10 @@ def split_fields(line: str, delimiter: str) -> list[str]:
 
 
 def parse_table(text: str, *, ragged: bool = False) -> Table:
-    """The rows of numbers and their header. `ragged` lets rows omit empty cells at their end."""
+    """The rows of numbers and their header.
+
+    A `ragged` table opens with its header, and its rows may omit empty cells at their end.
+    """
     lines = [
         (number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip(" \x1a\xa0")
     ]
@@ -83,10 +95,12 @@ def _parse_lines(lines: list[tuple[int, str]], ragged: bool) -> Table:
     width = widths.most_common(1)[0][0]
     first = next(index for index, row in enumerate(probed) if _is_data(row))
     header, first = _header(probed, first, width)
+    if ragged:
+        header, first = [name.strip("# ") for name in probed[0]], 1
+        width = len(header)
     body = [entry for entry in lines[first:] if not entry[1].lstrip().startswith("#")]
     while not body[-1][1].strip(delimiter + ' "'):
         body.pop()
-    width = max(width, len(header)) if ragged else width
     if width > MAX_COLUMNS:
         raise CorpusError(
             f"it has {width} columns, and the limit is {MAX_COLUMNS}. Put one frame on each row."
@@ -115,7 +129,8 @@ def _parse_lines(lines: list[tuple[int, str]], ragged: bool) -> Table:
 def _is_data(row: list[str]) -> bool:
     numbers = sum(map(is_number, row))
     words = sum(cell.strip().lower() not in _MISSING for cell in row) - numbers
-    return numbers >= 2 and words <= numbers and not row[0].lstrip().startswith("#")
+    led = numbers >= 2 and (words <= numbers or is_number(row[0]))
+    return led and not row[0].lstrip().startswith("#")
 
 
 def _delimiter(lines: list[str]) -> str:

@@ -99,6 +99,8 @@ class Speaker:
     recordings: tuple[Recording, ...]  # in recording order
     reading: str  # every setting that affects `load`, so that a change to one forces a rebuild
     problems: tuple[Problem, ...] = ()
+    faults: tuple[Problem, ...] = ()  # settings that would misread every utterance; no build
+    unchecked_timing: tuple[str, ...] = ()  # "articulation", "epg": the user vouches for these
 
 
 @dataclass(frozen=True)

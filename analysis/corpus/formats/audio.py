@@ -11,6 +11,7 @@ from analysis.corpus.limits import MAX_AUDIO_RATE, MAX_FILE_BYTES, require_durat
 from analysis.errors import CorpusError
 
 _BLOCK_VALUES = 2**22
+_UNWRITTEN_BYTES = 4096  # NDI Wave counts its last buffer, but does not write it
 _OPEN_ENDED = 0x7FFF0000  # from here up, a length means that the recorder did not know it
 
 
@@ -49,8 +50,9 @@ def _require_whole(path: Path, sound: soundfile.SoundFile) -> None:
     if sound.frames * sound.channels > MAX_FILE_BYTES // 2:
         raise CorpusError("it has too many samples. Keep one channel, or cut it into utterances.")
     cut = re.search(r"^\s*(?:data|SSND) : (\d+) \(should be (\d+)\)", sound.extra_info, re.M)
-    if cut and int(cut[1]) < _OPEN_ENDED:
-        require_held(int(cut[1]), int(cut[2]), "bytes of sound")
+    claimed, held = map(int, cut.groups()) if cut else (0, 0)
+    if claimed < _OPEN_ENDED and claimed - held > min(_UNWRITTEN_BYTES, claimed / 10):
+        require_held(claimed, held, "bytes of sound")
     if sound.format == "NIST":
         with path.open("rb") as file:
             count = re.search(rb"sample_count -i (\d{1,18})", file.read(1024))

@@ -21,7 +21,7 @@ def read(path: Path) -> Contents:
     columns = _position_columns(table, clock)
     values = table.numbers(columns)
     channels = named_channels([table.header[i] for i in columns] if table.header else [])
-    blank = table.cells.isna().all(axis=1).to_numpy()
+    blank = table.blank_rows()
     if clock is None:
         note = (
             f"line {table.cells.index[np.argmax(blank)]} has only empty cells. With no time "
@@ -36,11 +36,7 @@ def read(path: Path) -> Contents:
 
 def _position_columns(table: Table, clock: int | None) -> list[int]:
     named = [i for channel in named_channels(table.header) for i in channel.columns.values()]
-    others = [i for i in range(table.cells.shape[1]) if i != clock and table.is_numeric(i)]
-    # A delimiter at the end of each line leaves a column of nothing.
-    while len(others) > 1 and table.cells[others[-1]].isna().all() and len(others) % 7:
-        others.pop()
-    return named or others
+    return named or [i for i in table.filled_columns() if i != clock and table.is_numeric(i)]
 
 
 FORMAT = Format("table", read, suffixes=(".csv", ".tsv", ".txt", ".dat", ".pal", ".asc"))

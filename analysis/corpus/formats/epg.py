@@ -10,7 +10,7 @@ from analysis.arrays import Bools
 from analysis.corpus.contents import Contents, Format, Palatography
 from analysis.errors import CorpusError
 
-Rows = NDArray[np.uint8]  # (frames, 8), front row first
+Bytes = NDArray[np.uint8]
 
 _CORNERS = 0b1000_0001  # the front row has no electrodes here
 _MOST_CORNER_FRAMES = 0.05
@@ -18,7 +18,7 @@ _MOST_CORNER_FRAMES = 0.05
 
 class _Layout(NamedTuple):
     frame_bytes: int
-    rows: slice
+    rows: slice  # of a frame's bytes, from front to back
     rate: float | None
 
 
@@ -32,11 +32,16 @@ _LAYOUTS = (
 
 
 def read(path: Path) -> Contents:
-    data = np.fromfile(path, np.uint8)
+    on, rate = contacts_of(np.fromfile(path, np.uint8))
+    return Contents(epg=Palatography(on, rate))
+
+
+def contacts_of(data: Bytes, sizes: tuple[int, ...] = (8, 12)) -> tuple[Bools, float | None]:
+    """The contacts in whichever layout fits the bytes, and the rate that it implies."""
     readings = [
         (data.reshape(-1, layout.frame_bytes), layout)
         for layout in _LAYOUTS
-        if len(data) % layout.frame_bytes == 0
+        if layout.frame_bytes in sizes and len(data) % layout.frame_bytes == 0
     ]
     if not readings:
         raise CorpusError(
@@ -49,20 +54,16 @@ def read(path: Path) -> Contents:
             "no layout of 8 or 12 bytes gives it a front row of six contacts. "
             "Export it as raw frames of a 62-contact palate, without a header."
         )
-    return Contents(epg=Palatography(unpack(frames[:, layout.rows]), layout.rate))
-
-
-def unpack(rows: Rows) -> Bools:
-    on = np.unpackbits(rows[:, :, None], axis=2, bitorder="little").astype(bool)
+    on = np.unpackbits(frames[:, layout.rows, None], axis=2, bitorder="little").astype(bool)
     on[:, 0, [0, 7]] = False
-    return on
+    return on, layout.rate
 
 
-def _corner_share(rows: Rows) -> float:
+def _corner_share(rows: Bytes) -> float:
     return float(np.mean(rows[:, 0] & _CORNERS != 0))
 
 
-def _misfit(frames: Rows, layout: _Layout) -> tuple[float, float]:
+def _misfit(frames: Bytes, layout: _Layout) -> tuple[float, float]:
     """The right layout leaves the corners alone; of several, it changes least between frames."""
     rows = frames[:, layout.rows]
     changes = np.bitwise_count(rows[1:] ^ rows[:-1]).sum() / max(1, np.bitwise_count(rows).sum())

@@ -4,13 +4,40 @@ import re
 from pathlib import Path
 
 from analysis.corpus.contents import Contents, Format
-from analysis.corpus.formats import audio, delimited, epg, est, lab, matlab
+from analysis.corpus.formats import (
+    audio,
+    carstens,
+    delimited,
+    emu,
+    epg,
+    est,
+    lab,
+    matlab,
+    ndi,
+    ssff,
+    textgrid,
+    xrmb,
+)
 from analysis.corpus.limits import MAX_FILE_BYTES
 from analysis.corpus.text import reading
 from analysis.errors import CorpusError
 
 FORMATS = {
-    module.FORMAT.name: module.FORMAT for module in (audio, est, matlab, epg, lab, delimited)
+    module.FORMAT.name: module.FORMAT
+    for module in (
+        audio,
+        carstens,
+        delimited,
+        emu,
+        epg,
+        est,
+        lab,
+        matlab,
+        ndi,
+        ssff,
+        textgrid,
+        xrmb,
+    )
 }
 
 _HEAD_BYTES = 2048

@@ -1,0 +1,1 @@
+"""`polytract init`: from a folder of recordings to a first `corpus.toml`."""
