@@ -21,7 +21,6 @@ SQLITE_SETTINGS = {
     "sqlite_mmap_size": 0,
     "sqlite_synchronous": 0,
 }
-DATABASE: str = diskcache.core.DBNAME
 BUSY_SECONDS = 2
 NOT_DAMAGE = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_FULL)
 CHECKSUM_BYTES = 4
@@ -38,7 +37,6 @@ class Cache:
         self._folder = cache_folder() / name
         self._lock = threading.Lock()
         self._entries: diskcache.Cache | None = None
-        self._opened_file: int | None = None
         self._warned = False
 
     def get(self, key: str) -> Any:
@@ -51,7 +49,9 @@ class Cache:
 
     def _attempt(self, action: Callable[[diskcache.Cache], Any]) -> Any:
         try:
-            return action(self._open())
+            # Closing ends any transaction that a failure left open, and with it the lock.
+            with self._open() as entries:
+                return action(entries)
         except Exception as error:  # a damaged database can make diskcache raise anything
             if _is_damage(error):
                 self._discard()
@@ -65,20 +65,12 @@ class Cache:
             return None
 
     def _open(self) -> diskcache.Cache:
-        """Opens on first use, and again once anyone has deleted or replaced the database."""
+        """Sets the database up on first use, and again once it has been deleted."""
         with self._lock:
-            if self._entries is None or self._database_file() != self._opened_file:
-                self._entries = None
-                _make_private(self._folder)
+            _make_private(self._folder)
+            if self._entries is None or not (self._folder / diskcache.core.DBNAME).exists():
                 self._entries = diskcache.Cache(str(self._folder), BUSY_SECONDS, **SQLITE_SETTINGS)
-                self._opened_file = self._database_file()
             return self._entries
-
-    def _database_file(self) -> int | None:
-        try:
-            return (self._folder / DATABASE).stat().st_ino
-        except FileNotFoundError:
-            return None
 
     def _discard(self) -> None:
         with self._lock:

@@ -15,7 +15,7 @@ class Part:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._records: dict[str, Any] = {}
-        self._verified: set[str] = set()
+        self._verified: dict[str, int] = {}  # when each checked file was written
         self._loading = threading.Lock()
 
     @property
@@ -32,14 +32,14 @@ class Part:
 
     def file(self, name: str) -> Path:
         path = self.folder / name
-        if name not in self._verified:
-            try:
-                intact = file_digest(path) == self.index.files.get(name)
-            except OSError as error:
-                raise damaged(path) from error
-            if not intact:
-                raise damaged(path)
-            self._verified.add(name)
+        try:
+            written = path.stat().st_mtime_ns
+            if self._verified.get(name) != written:
+                if file_digest(path) != self.index.files.get(name):
+                    raise damaged(path)
+                self._verified[name] = written
+        except OSError as error:
+            raise damaged(path) from error
         return path
 
     def record(self, name: str, kind: type[Record]) -> Record:
