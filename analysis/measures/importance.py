@@ -67,6 +67,8 @@ def _centroids(channels: Floats, classes: tuple[Ints, Ints], rng: np.random.Gene
     samples = [
         channels[rng.choice(rows, min(len(rows), MAX_CLUSTERED), replace=False)] for rows in classes
     ]
+    # Copies of a frame, which have the same sum, would leave clusters empty.
+    samples = [s[np.sort(np.unique(s.sum(axis=1), return_index=True)[1])] for s in samples]
     count = min(CENTROIDS, *map(len, samples))
     # The samples are in random order, so their first points are a random start.
     fits = (

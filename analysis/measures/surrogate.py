@@ -95,6 +95,10 @@ def _basis(frames: Frames, rng: np.random.Generator) -> Floats:
     variances = np.maximum(projection.variances, np.finfo(np.float32).eps).astype(np.float32)
     hidden = min(MAX_HIDDEN, len(features) // ROWS_PER_HIDDEN)
     weights = rng.standard_normal((len(variances), hidden), dtype=np.float32)
-    curved = features @ (weights * (2 / np.sqrt(variances.sum())))
+    basis = np.empty((len(features), len(variances) + hidden), dtype=np.float32)
+    linear, curved = np.split(basis, [len(variances)], axis=1)
+    np.divide(features, np.sqrt(variances), out=linear)
+    np.matmul(features, weights * (2 / np.sqrt(variances.sum())), out=curved)
     curved += rng.standard_normal(hidden, dtype=np.float32)
-    return np.hstack([features / np.sqrt(variances), np.tanh(curved, out=curved)])
+    np.tanh(curved, out=curved)
+    return basis

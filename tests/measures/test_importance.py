@@ -37,6 +37,14 @@ def test_planted_gestures_are_ranked_despite_a_dead_coil():
     assert [PHONES[p].label for p in np.flatnonzero(found.coil >= 0)] == ["p", "t", "@"]
 
 
+@pytest.mark.filterwarnings("error")
+def test_repeated_recordings_leave_no_cluster_empty():
+    frames = make_frames(sequence=np.tile([0, 2], (20, 1)))
+    frames = replace(frames, positions=np.tile(frames.positions[:48], (10, 1, 1)))
+    found = importance(moved(frames, "TD", 6.0 * (frames.tokens.phone == 0)), 0, Work())
+    assert found.coil[0] == 2
+
+
 def test_msak0_has_the_articulators_that_phonetics_expects(standin):
     from analysis.corpus.opening import open_corpus
     from analysis.signals.assemble import speaker_frames
