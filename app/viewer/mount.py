@@ -13,6 +13,7 @@ from app.server.context import data_url
 from app.view import View, address
 from app.viewer.state import viewer_state
 
+_TRACED = "With over three coils chosen, only the one in focus is traced."
 _OWN_HINTS = {
     "measured": "Where the coil was recorded, after cleaning: x towards the back, y up.",
     "neighbours": "The phones of the recorded tokens nearest to this mode. If each mode has the "
@@ -21,8 +22,8 @@ _OWN_HINTS = {
     "the coil was measured inside that mode's 90% ellipse.",
     "entropy_lane": f"{HINTS['entropy']} A bar under the curve marks multimodal frames.",
     "position_lane": "The measured position as a line, the central 90% of the prediction as a "
-    "band, the path dotted, and the modes of multimodal frames as dots.",
-    "speed_lane": "How fast the coil moves in the midsagittal plane.",
+    "band, the path dotted, and the modes of multimodal frames as dots. " + _TRACED,
+    "speed_lane": "How fast the coil moves in the midsagittal plane. " + _TRACED,
     "epg_lane": "How much of each row of the palate is touched, the front row at the top.",
     "trails": "Where each coil went in the last 150 ms, or throughout the selection (X).",
     "path": "One mode in each frame, chosen by continuity: dotted over the last 150 ms or the "

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-WINDOW_SECONDS = 0.008  # Hann; about the bandwidth of Praat's 5 ms Gaussian
+WINDOW_SECONDS = 0.006  # short enough to merge the harmonics of most voices
 HOP_SECONDS = 0.002
 BAND_HZ = 62.5
 TOP_HZ = 8000

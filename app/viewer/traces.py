@@ -20,6 +20,7 @@ def speeds(positions: Floats) -> Floats:
     """(frames,) in mm/s, by central differences; NaN at the ends and beside a gap."""
     speed = np.full(len(positions), np.nan)
     speed[1:-1] = np.linalg.norm(positions[2:] - positions[:-2], axis=1) * FRAME_RATE / 2
+    speed[np.isnan(positions[:, 0])] = np.nan
     return speed
 
 

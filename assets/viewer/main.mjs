@@ -35,7 +35,7 @@ new MutationObserver(moveIn).observe(document.body, {
 });
 moveIn();
 
-Polytract.showRecording = (buffer, files) => pages.recording.open(buffer, files);
+Polytract.showRecording = (...given) => pages.recording.open(...given);
 
 document.addEventListener("polytract:leave", () => {
   leaving = true;

@@ -27,6 +27,9 @@ ROWS = {
     "start": "commands:start",
     "demo": "commands:demo",
     "disk": "commands:disk",
+    "new-audio": "inference:new_audio",
+    "completion": "inference:completion",
+    "viewer": "browser:viewer",
 }
 
 

@@ -11,9 +11,9 @@ import { Viewer } from "./viewer.mjs";
 
 const SHARED = ["coil", "loop", "speed", "lanes", "trails", "path", "closeUp"];
 const LINKS = {
-  time: "The same recording, on one time axis.",
-  phone: "Linked phone by phone.",
-  sound: "Linked by sound, as no phone labels are shared.",
+  time: ["same time", "Both sides show the same recording."],
+  phone: ["linked by phone", "The cursors keep to the same place in the same phone."],
+  sound: ["linked by sound", "With no phone labels in common, the cursors keep to moments that sound alike."],
 };
 
 function interpolate(time, from, to) {
@@ -38,7 +38,13 @@ export class ComparePage {
       node.addEventListener("focusin", activate);
       return node;
     });
-    this.head = el("header.pv-head.pv-across");
+    // One bar of controls serves both: that of the active side.
+    this.viewers.forEach(({ controls }) => controls.root.remove());
+    this.switches = ["Left", "Right"].map((text, side) =>
+      button("option", { hint: "The side that plays, and that the keys act on (O)" }, () => this.#activate(side), text),
+    );
+    this.controls = el("div");
+    this.head = el("header.pv-across");
     this.root = el("div.pv-page.pv-compare");
   }
 
@@ -48,8 +54,16 @@ export class ComparePage {
   }
 
   #activate(side) {
+    if (side !== this.#active) this.viewer.pause();
     this.#active = side;
     this.sides.forEach((node, i) => node.classList.toggle("pv-active", i === side));
+    this.switches.forEach((node, i) => {
+      node.ariaPressed = i === side;
+      node.dataset.key = i === side ? "" : "o";
+    });
+    const { root } = this.viewer.controls;
+    this.controls.replaceWith(root);
+    this.controls = root;
   }
 
   show(config) {
@@ -59,7 +73,8 @@ export class ComparePage {
     const loads = [config.alignment, ...sides.map(({ name }, i) => links[i].utterance(name))].map(load);
     const deliver = ([alignment, ...utterances]) => {
       this.alignment = alignment;
-      const show = (side, start) => this.viewers[side].show(utterances[side], { ...sides[side].source, links: links[side] }, start);
+      const setting = (side) => ({ ...sides[side].source, links: links[side], beside: utterances[1 - side] });
+      const show = (side, start) => this.viewers[side].show(utterances[side], setting(side), start);
       show(lead, state);
       const { state: settled, untouched } = this.viewers[lead];
       show(1 - lead, { ...settled, mode: null, overlay: null, ...this.#carried(settled, lead) });
@@ -95,35 +110,32 @@ export class ComparePage {
     remember(() => ({ ...stateParams(viewer.state), side: side ? "right" : null }));
   }
 
-  #go(params) {
-    const place = { t: null, zoom: null, sel: null, mode: null, overlay: null, shift: null, side: null };
-    const { path, keepPlace, ...changes } = params;
-    const href = (path ?? location.pathname) + location.search;
-    Polytract.go(Polytract.withParams(href, { ...(keepPlace ? { mode: null } : place), ...changes }));
+  // Shows one side's other speaker, analysis or utterance. What is not named follows by itself.
+  #pick(side, what, value) {
+    const { path, speakers, sides } = this.config;
+    const [left, right] = sides.map(({ source: { speaker, analysis }, name }) => ({ speaker, analysis, utterance: name }));
+    Object.assign(side ? right : left, { [what]: value });
+    if (what === "speaker") Object.assign(right, { analysis: null, utterance: null });
+    if (what === "speaker" && !side) {
+      Object.assign(left, { analysis: null, utterance: new Map(speakers).get(value) });
+      right.speaker = null;
+    }
+    if (what === "utterance" && !side) right.utterance = null;
+    const parts = [left.speaker, left.utterance].filter(Boolean).map(encodeURIComponent);
+    const pair = { analysis: left.analysis, with: right.speaker, with_analysis: right.analysis, with_utterance: right.utterance };
+    const samePlace = what === "analysis";
+    const place = samePlace ? stateParams(this.viewer.state) : { t: null, zoom: null, sel: null };
+    const fresh = { mode: null, overlay: null, shift: null, side: samePlace && this.#active ? "right" : null };
+    Polytract.go(Polytract.withParams([path, ...parts].join("/") + location.search, { ...pair, ...place, ...fresh }));
   }
 
   #drawHeads() {
     const { sides, speakers } = this.config;
-    const [{ source: left, name }] = sides;
-    const pathOf = (speaker, utterance) => [this.config.path, ...[speaker, utterance].filter(Boolean).map(encodeURIComponent)].join("/");
-    const here = pathOf(left.speaker, name);
-    const picks = [
-      {
-        speaker: (speaker) => ({ path: pathOf(speaker, new Map(speakers).get(speaker)), analysis: null, with: null, with_analysis: null, with_utterance: null }),
-        utterance: (other) => ({ path: pathOf(left.speaker, other), with_utterance: null }),
-        analysis: (analysis) => ({ path: here, analysis, with_analysis: sides[1].source.analysis, with: sides[1].source.speaker, with_utterance: sides[1].name, keepPlace: true }),
-      },
-      {
-        speaker: (speaker) => ({ path: here, with: speaker, with_utterance: null, with_analysis: null }),
-        utterance: (other) => ({ path: here, with: sides[1].source.speaker, with_analysis: sides[1].source.analysis, with_utterance: other }),
-        analysis: (analysis) => ({ path: here, with: sides[1].source.speaker, with_utterance: sides[1].name, with_analysis: analysis, keepPlace: true }),
-      },
-    ];
     sides.forEach(({ source, name, utterances, analyses, caution }, side) => {
       const which = side ? "Right" : "Left";
       const pick = (what, options, chosen) => {
         if (options.length < 2) return chosen && el("strong", {}, chosen);
-        return choice(`${which} ${what}`, options, chosen, (value) => this.#go(picks[side][what](value)));
+        return choice(`${which} ${what}`, options, chosen, (value) => this.#pick(side, what, value));
       };
       const plain = (names) => names.map((item) => [item, item]);
       fill(
@@ -134,22 +146,22 @@ export class ComparePage {
         caution && el("span.badge.caution", { hint: source.look.hints.in_sample }, caution),
       );
     });
-    const swap = () => this.#activate(1 - this.#active);
+    const [link, hint] = LINKS[this.alignment.by];
+    this.heads[0].append(el("span.note.term", { hint }, link));
     fill(
       this.head,
-      el("p.note", {}, `${LINKS[this.alignment.by]} The keys act on the side with the bar above it.`),
-      button("button", { "data-key": "o", hint: "Make the keys act on the other side (O)" }, swap, "Other side"),
-      left.phones && jumper(this, "phone", "Filtered phone", "P"),
-      this.viewers.some(({ utterance }) => hasDensities(utterance)) && jumper(this, "multimodal", "Multimodal stretch", "M"),
+      el("span.segments", { role: "group", "aria-label": "Active side" }, this.switches),
+      this.controls,
+      sides[0].source.phones && jumper(this, "phone"),
+      this.viewers.some(({ utterance }) => hasDensities(utterance)) && jumper(this, "multimodal"),
       exportMenu(this.viewers),
     );
-    this.picks = picks;
   }
 
   turn(direction) {
     const { utterances, name } = this.config.sides[0];
     const next = utterances[utterances.findIndex(([stem]) => stem === name) + direction];
-    if (next) this.#go(this.picks[0].utterance(next[0]));
+    if (next) this.#pick(0, "utterance", next[0]);
   }
 
   jump(kind, direction) {

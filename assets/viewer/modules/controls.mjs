@@ -16,7 +16,7 @@ export class Controls {
   constructor(viewer) {
     this.viewer = viewer;
     this.root = el("div.pv-controls");
-    this.chips = el("div.pv-chips");
+    this.overlay = button("tool.pv-overlay", { hint: "Remove the overlaid token (Esc)", hidden: "" }, () => viewer.set({ overlay: null }));
   }
 
   #toggle(text, hint, pressed, changes, name = "option") {
@@ -43,9 +43,7 @@ export class Controls {
       this.#toggle(`${value}×`, "Playback speed, at the same pitch (R)", (state) => state.speed === value, () => ({ speed: value }));
     const zoom = (text, label, key, act) => button("option", { "aria-label": label, hint: `${label} (${key})` }, act, text);
     this.play = button("button.pv-play", { hint: "Plays the selection, or from the cursor (Space). F plays it all." }, () => viewer.togglePlay());
-    this.selection = button("tool.pv-selection", { hint: "Clear the selection (Esc)" }, () => viewer.set({ selection: null }));
-    this.overlay = button("tool.pv-overlay", { hint: "Remove the overlaid token (Esc)" }, () => viewer.set({ overlay: null }));
-    this.toSelection = zoom("selection", "Zoom to the selection", "E", () => viewer.zoomToSelection());
+    this.toSelection = zoom("selection", "Zoom to the selection: drag on the timeline, or click a phone", "E", () => viewer.zoomToSelection());
     fill(
       this.root,
       el(
@@ -71,17 +69,15 @@ export class Controls {
           this.#flag("closeUp", "close-up", "Fill the plot with the chosen coils, or the one in focus (Z)"),
         ),
     );
-    fill(this.chips, this.selection, this.overlay);
   }
 
   draw({ state }) {
     const { selection, overlay } = state;
     for (const [node, pressed] of this.#toggles) node.ariaPressed = pressed(state);
     this.play.textContent = this.viewer.playing ? "❚❚ Pause" : "▶ Play";
-    this.toSelection.disabled = this.selection.hidden = !selection;
+    this.toSelection.disabled = !selection;
     this.overlay.hidden = !overlay;
-    if (selection) this.selection.textContent = `${Math.round(1000 * (selection[1] - selection[0]))} ms selected ✕`;
-    if (overlay) this.overlay.textContent = `Overlay ${overlay.name} ✕`;
+    if (overlay) this.overlay.textContent = "✕ Overlay";
   }
 }
 

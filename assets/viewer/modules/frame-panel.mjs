@@ -64,7 +64,7 @@ export class FramePanel {
   }
 
   draw(scene) {
-    const { utterance, frame, look, coils, state, focus } = scene;
+    const { utterance, frame, look, coils } = scene;
     const segment = segmentAt(utterance, frame);
     const several = coils.filter((coil) => modesAt(coil, frame).length > 1).map((coil) => coil.name);
     const predicted = hasDensities(utterance);
@@ -85,9 +85,14 @@ export class FramePanel {
       coils[0].measured && heading("Measured", "x, y (mm)", look.hints.measured, "th.pv-measured"),
       predicted && heading("Modes", "weight, x, y (mm)", `${look.hints.modes} Weight: ${look.hints.weight}`),
     );
-    // With its token list open, the coil has the panel to itself.
-    const rows = (state.mode && focus ? [focus] : coils).map((coil) => coilRow(scene, coil, this.viewer));
+    const rows = coils.map((coil) => coilRow(scene, coil, this.viewer));
     redrawKeepingFocus(this.body, el("table", {}, el("thead", {}, head), el("tbody", {}, rows)));
+    if (!this.viewer.playing) this.#reveal(rows[coils.indexOf(scene.focus)]);
+  }
+
+  #reveal(row) {
+    const hidden = row && row.getBoundingClientRect().bottom - this.body.getBoundingClientRect().bottom;
+    if (hidden > 0) this.body.scrollTop += hidden;
   }
 }
 

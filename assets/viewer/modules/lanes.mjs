@@ -6,6 +6,8 @@ import { tinted } from "./look.mjs";
 import { textWidth } from "./pens.mjs";
 import { clamp, modesAt, stretchesOf } from "./utterance.mjs";
 
+const MOST_TRACED = 3; // with more coils chosen, only the one in focus has traces
+
 const pictures = new WeakMap();
 
 function picture(source, colour, make) {
@@ -41,7 +43,7 @@ function spectrogram(pen, { height, x }, { utterance, colours }) {
   const canvas = picture(levels, colours.ink, () => tinted(columns, bands, colours.ink, darken));
   const [left, band] = [x(-hop / 2), height / (bands - 1)];
   pen.image(canvas, left, -band / 2, x((columns - 0.5) * hop) - left, height + band, { smooth: true });
-  return [String(+(top / 1000).toFixed(1)), "0"];
+  return [`${+(top / 1000).toFixed(1)} kHz`, "0"];
 }
 
 function phones(pen, { width, height, x }, { utterance, colours, phones: filter }) {
@@ -87,9 +89,10 @@ function ribbons(frames, across, upper, lower) {
   return runs.map((run) => [...edge(run, upper), ...edge(run.toReversed(), lower)]);
 }
 
-function entropy(pen, box, { utterance, colours, look }, coil) {
+function entropy(pen, box, { utterance, beside, colours, look }, coil) {
   const { colour } = look.coils[coil.name];
-  const [low, high] = utterance.entropyRange;
+  const ends = [...utterance.entropyRange, ...(beside?.entropyRange ?? [])];
+  const [low, high] = [Math.min(...ends), Math.max(...ends)];
   const across = (frame) => box.x(frame / utterance.frameRate);
   const y = (frame) => box.height - 1 - clamp((coil.entropy[frame] - low) / (high - low), 0, 1) * (box.height - 2);
   const frames = framesIn(box, utterance);
@@ -163,16 +166,16 @@ export const COIL_LANES = {
   speed: { title: "speed", unit: "mm/s", height: [28, 60], draw: speed, hint: "speed_lane" },
 };
 
-export function lanesOf({ utterance, coils, state }) {
+export function lanesOf({ utterance, coils, focus, state }) {
   const roomy = coils.length ? 1 : 2.5;
+  const traced = focus && coils.length > MOST_TRACED ? [focus] : coils;
+  const coilsOf = (kind) => (kind === "entropy" ? coils.filter((coil) => coil.entropy) : traced);
   const kinds = Object.keys(COIL_LANES).filter((kind) => state.lanes.includes(kind));
   return [
     { title: "Waveform", height: [20, 40 * roomy], draw: waveform },
-    { title: "Spectrum", unit: "kHz", height: [44, 104 * roomy], draw: spectrogram },
-    utterance.segments.length && { title: "Phones", height: [22, 24], draw: phones, phones: true },
+    { title: "Spectrogram", height: [44, 110 * roomy], draw: spectrogram },
+    utterance.segments.length && { kind: "phones", title: "Phones", height: [22, 24], draw: phones },
     utterance.epg && { title: "EPG", height: [24, 26 * roomy], draw: contacts, hint: "epg_lane" },
-    ...kinds.flatMap((kind) =>
-      coils.filter((coil) => kind !== "entropy" || coil.entropy).map((coil) => ({ ...COIL_LANES[kind], coil })),
-    ),
+    ...kinds.flatMap((kind) => coilsOf(kind).map((coil) => ({ ...COIL_LANES[kind], kind, coil }))),
   ].filter(Boolean);
 }

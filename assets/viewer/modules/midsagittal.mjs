@@ -7,6 +7,7 @@ import { textWidth } from "./pens.mjs";
 import { frameAt, hasDensities, modesAt, pointAt } from "./utterance.mjs";
 
 const MARGIN = { left: 42, right: 10, top: 8, bottom: 34 };
+const GRID_PIXELS = 36;
 const PADDING_MM = 3;
 const TRAIL_SECONDS = 0.15;
 const CURVE_STEPS = 12;
@@ -14,8 +15,9 @@ const PATH_DASH = [1, 4];
 const OVERLAY_DASH = [6, 4];
 const KEY = { line: 16, swatch: 20, gap: 14 };
 
-function limits({ utterance, coils, focus, state }) {
-  const framed = state.closeUp ? (focus ? [focus] : coils) : utterance.coils;
+function limits(utterance, { coils, focus, state }) {
+  const close = (focus ? [focus] : coils).map(({ name }) => name);
+  const framed = utterance.coils.filter(({ name }) => !state.closeUp || close.includes(name));
   const points = framed.flatMap(({ range: [left, right, low, high] }) => [left, low, right, high]);
   if (!state.closeUp) points.push(...(utterance.palate ?? []));
   return [0, 1].map((axis) => {
@@ -50,14 +52,13 @@ function tongueLine(utterance, frame) {
 
 function drawAxes(pen, { colours }, box, [across, up], place) {
   const [label, grid] = [{ fill: colours.muted }, []];
-  const spacing = (length) => length / 70;
-  const count = spacing(box.width);
-  for (const [value, text] of ticks(...across, count)) {
+  const count = (length) => length / GRID_PIXELS; // the same step in mm on both axes
+  for (const [value, text] of ticks(...across, count(box.width))) {
     const x = Math.round(box.x + place([value, 0])[0]) + 0.5;
     grid.push([x, box.y, x, box.y + box.height]);
     pen.text(text, x, box.y + box.height + 10, { ...label, align: "center" });
   }
-  for (const [value, text] of ticks(...up, spacing(box.height))) {
+  for (const [value, text] of ticks(...up, count(box.height))) {
     const y = Math.round(box.y + place([0, value])[1]) + 0.5;
     grid.push([box.x, y, box.x + box.width, y]);
     pen.text(text, box.x - 6, y, { ...label, align: "end" });
@@ -202,8 +203,9 @@ export function drawMidsagittal(pen, width, height, scene) {
   [box.width, box.height] = [width - box.x - MARGIN.right, height - top - MARGIN.bottom].map(Math.floor);
   if (box.width < 20 || box.height < 20) return [];
 
-  const [[left, right], [low, high]] = limits(scene);
-  const scale = Math.min(box.width / (right - left), box.height / (high - low));
+  const extents = [scene.utterance, scene.beside ?? scene.utterance].map((utterance) => limits(utterance, scene));
+  const [[left, right], [low, high]] = extents[0];
+  const scale = Math.min(...extents.flatMap(([x, y]) => [box.width / (x[1] - x[0]), box.height / (y[1] - y[0])]));
   const around = (middle, pixels) => [middle - pixels / scale / 2, middle + pixels / scale / 2];
   const [across, up] = [around((left + right) / 2, box.width), around((low + high) / 2, box.height)];
   const place = (line) => Array.from(line, (value, i) => (i % 2 ? up[1] - value : value - across[0]) * scale);

@@ -16,13 +16,16 @@ export class Notice {
 
 export const failure = (message) => el("div.empty", {}, el("h2", {}, "This cannot be shown"), el("p", {}, message));
 
-export function jumper(page, kind, label, key) {
+const JUMPS = { multimodal: ["Multimodal", "multimodal stretch", "M"], phone: ["Phone", "filtered phone", "P"] };
+
+export function jumper(page, kind) {
+  const [label, target, key] = JUMPS[kind];
   const arrow = (direction, text, word, keys) => {
-    const description = `${word} ${label.toLowerCase()}`;
+    const description = `${word} ${target}`;
     return button("option", { "aria-label": description, hint: `${description} (${keys})` }, () => page.jump(kind, direction), text);
   };
   const arrows = [arrow(-1, "‹", "Previous", `Shift ${key}`), arrow(1, "›", "Next", key)];
-  return el("span.control", {}, el("span.label", {}, label), el("span.segments", {}, arrows));
+  return el("span.control.pv-jumper", {}, el("span.label", {}, label), el("span.segments", {}, arrows));
 }
 
 export const titleOf = ({ name, text }) => el("h1", { title: text || null }, el("span.pv-stem", {}, name), text);

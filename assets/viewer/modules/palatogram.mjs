@@ -3,6 +3,7 @@
 import { contactsAt } from "./utterance.mjs";
 
 const SIDE = 8;
+const LARGEST = 320; // pixels
 const exists = (row, column) => row > 0 || (column > 0 && column < SIDE - 1);
 
 // `values` has 64 entries from 0 (free) to 1 (touched), or is null where there is no EPG.
@@ -22,18 +23,25 @@ export function drawContacts(pen, x, y, size, values, colours, outlined) {
   }
 }
 
+// The notes go below the palate, or beside it in a low, wide box.
 export function drawPalatogram(pen, width, height, { utterance, overlay, state, colours }) {
-  const size = Math.min(width - 16, height - 80);
+  const beside = height < 200 && width > height;
+  const size = Math.min(beside ? height - 8 : Math.min(width - 16, height - 80), LARGEST);
   if (size < SIDE) return;
-  const [x, y] = [(width - size) / 2, (height - size) / 2 - 10];
+  const [x, y] = [(width - size) / 2 - (beside ? 45 : 0), (height - size) / 2 - (beside ? 0 : 10)];
   const contacts = contactsAt(utterance, state.time);
   const other = overlay?.epg && contactsAt(overlay, state.time + state.overlay.shift);
   drawContacts(pen, x, y, size, contacts, colours, other);
-  const label = { fill: colours.muted, align: "center" };
+
   const touched = contacts?.reduce((sum, on) => sum + on);
-  pen.text("front", width / 2, y - 10, label);
-  pen.text("back", width / 2, y + size + 10, label);
-  const summary = contacts ? `EPG: ${touched} of 62 touched` : "No EPG here";
-  pen.text(summary, width / 2, y + size + 28, { ...label, fill: colours.ink });
-  if (other) pen.text("○ overlaid token", width / 2, y + size + 43, label);
+  const notes = [
+    ["front", -10, 6],
+    ["back", size + 10, size - 6],
+    [contacts ? `EPG: ${touched} of 62 touched` : "No EPG here", size + 28, size / 2 - 7, colours.ink],
+    [other ? "○ overlaid token" : "", size + 43, size / 2 + 8],
+  ];
+  for (const [text, under, aside, fill = colours.muted] of notes) {
+    if (beside) pen.text(text, x + size + 8, y + aside, { fill });
+    else pen.text(text, width / 2, y + under, { fill, align: "center" });
+  }
 }

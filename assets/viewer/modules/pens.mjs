@@ -2,7 +2,7 @@
 // A line is a flat array [x0, y0, x1, y1, ...]; a NaN lifts the pen.
 // A style has any of: fill, stroke, width, dash, alpha, closed.
 
-const FONT = 'system-ui, "Segoe UI", "Noto Sans", "DejaVu Sans", sans-serif';
+const FONT = getComputedStyle(document.documentElement).getPropertyValue("--font");
 const SVG = "http://www.w3.org/2000/svg";
 const ruler = document.createElement("canvas").getContext("2d");
 

@@ -23,14 +23,16 @@ export class RecordingPage {
   leave() {}
 
   // `buffer` holds a payload, or is null for none. `files` are as `exportMenu` takes them.
-  open(buffer, files) {
+  // `marks` are cautions for the captions of saved figures.
+  open(buffer, files, marks = []) {
     const { viewer, config } = this;
     viewer.pause();
     viewer.utterance = null;
     fill(this.root);
     if (!buffer) return;
-    viewer.show(unpack(buffer), { ...config.source, links: {} }, config.state);
-    const tools = [jumper(this, "multimodal", "Multimodal stretch", "M"), exportMenu(this.viewers, files)];
+    const setting = { ...config.source, links: {}, marks: [...config.source.marks, ...marks] };
+    viewer.show(unpack(buffer), setting, config.state);
+    const tools = [jumper(this, "multimodal"), exportMenu(this.viewers, files)];
     const head = el("header.pv-head", {}, titleOf(viewer.utterance), tools);
     fill(this.root, el("div.pv-main", {}, head, viewer.root), this.notice.root);
   }

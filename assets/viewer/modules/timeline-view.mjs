@@ -28,16 +28,15 @@ export class TimelineView {
     const shown = [scene.utterance, scene.overlay, scene.colours, scene.focus, width, room];
     shown.push(JSON.stringify([scene.view, state.lanes, state.path, state.overlay, scene.phones]));
     shown.push(scene.coils.map((coil) => coil.name).join());
-    const pen = (canvas) => new CanvasPen(canvas, this.width, this.layout.height, devicePixelRatio);
+    const pen = (canvas) => new CanvasPen(canvas, width, this.layout.height, devicePixelRatio);
     if (shown.some((part, i) => part !== this.#drawn[i])) {
       this.#drawn = shown;
-      const { height } = layOut(scene, width, room);
+      this.layout = layOut(scene, width, room);
+      const { height } = this.layout;
       this.root.style.height = `${Math.min(height, room)}px`;
       this.root.style.overflowY = height > room ? "scroll" : "hidden";
-      this.width = this.root.clientWidth;
-      this.layout = layOut(scene, this.width, room);
       for (const canvas of [this.lanes, this.cursor]) {
-        Object.assign(canvas.style, { width: `${this.width}px`, height: `${height}px` });
+        Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
       }
       drawLanes(pen(this.lanes), this.layout, scene);
       const heading = (lane) =>
@@ -55,8 +54,8 @@ export class TimelineView {
   #under(event) {
     const time = this.#timeAt(event);
     const lane = this.layout.lanes.find(({ top, height }) => event.offsetY < top + height);
-    const segment = lane?.phones && this.viewer.utterance.segments.find(({ start, end }) => start <= time && time < end);
-    return { time, coil: lane?.coil, segment };
+    const segment = lane?.kind === "phones" && this.viewer.utterance.segments.find(({ start, end }) => start <= time && time < end);
+    return { time, coil: lane?.kind === "entropy" ? lane.coil : null, segment };
   }
 
   #describe(event) {

@@ -4,7 +4,7 @@ import { lanesOf } from "./lanes.mjs";
 import { ticks } from "./look.mjs";
 import { textWidth } from "./pens.mjs";
 
-export const GUTTER = 128;
+export const GUTTER = 132;
 const RIGHT = 10;
 const AXIS = 22;
 
@@ -31,7 +31,7 @@ export function layOut(scene, width, room) {
   };
 }
 
-function drawHeading(pen, { colours, look, focus }, { coil, title, unit, top, height }, scale) {
+function drawHeading(pen, { colours, look, focus }, { coil, kind, title, unit, top, height }, scale) {
   const middle = top + height / 2;
   const small = { fill: colours.muted, size: 10 };
   let x = 10;
@@ -40,15 +40,17 @@ function drawHeading(pen, { colours, look, focus }, { coil, title, unit, top, he
     pen.text(coil.name, x, middle, { fill: colours.ink, bold: true });
     x += Math.max(textWidth(coil.name, { bold: true }), 16) + 5;
   }
-  const heading = unit ? `${title} (${unit})` : title;
-  pen.text(heading, x, middle, coil ? small : { ...small, size: 11 });
-  if (!scale || height < 18) return;
+  // A thin lane has no room for the ends of its scale, so they join its heading.
+  const inline = scale && kind === "entropy";
+  const measure = inline ? ` ${scale[1]}…${scale[0]} ${unit}` : unit ? ` (${unit})` : "";
+  pen.text(title + measure, x, middle, coil ? small : { ...small, size: 11 });
+  if (!scale || inline) return;
   const end = { ...small, size: 9, align: "end" };
   pen.text(scale[0], GUTTER - 4, top + 5.5, end);
   pen.text(scale[1], GUTTER - 4, top + height - 4.5, end);
 }
 
-function drawTimeAxis(pen, { colours, view, utterance }, { length, bottom, x }) {
+function drawTimeAxis(pen, { colours, view }, { length, bottom, x }) {
   const label = { fill: colours.muted, align: "center" };
   for (const [time, text] of ticks(...view, length / 80)) {
     const across = GUTTER + x(time);
@@ -80,6 +82,11 @@ export function drawCursor(pen, { length, bottom, height, x }, { state, colours,
       pen.rect(left, 0, right - left, bottom, { fill: colours.accent, alpha: 0.13 });
       const edges = [left, right].map((edge) => [edge, 0, edge, bottom]);
       pen.lines(edges, { stroke: colours.accent, dash: [4, 3] });
+      const label = `${Math.round(1000 * (state.selection[1] - state.selection[0]))} ms`;
+      const width = textWidth(label, { bold: true }) + 10;
+      const middle = (Math.max(left, 0) + Math.min(right, length)) / 2;
+      pen.rect(middle - width / 2, bottom + 2, width, 16, { fill: colours["accent-soft"] });
+      pen.text(label, middle, bottom + 10.5, { fill: colours.ink, bold: true, align: "center" });
     }
     const at = x(state.time);
     pen.lines([[at, 0, at, bottom]], { stroke: colours.accent, width: 1.5 });

@@ -44,7 +44,7 @@ export function drawTokenList(root, scene, viewer) {
     el(
       "header",
       {},
-      el("h3.term", { hint: look.hints.similar }, `Recorded tokens in ${focus.name} mode ${state.mode}`),
+      el("h3.term", { hint: look.hints.similar }, `Tokens in ${focus.name} mode ${state.mode}`),
       el("a.tool", { href: csv, download: "" }, "CSV"),
       button("tool", { "data-focus": "close" }, () => viewer.set({ mode: null }), "✕ Close"),
     ),

@@ -21,7 +21,7 @@ export class UtteranceList {
       onkeydown: (event) => this.#leaveField(event),
     });
     this.only = el("input", { type: "checkbox", onchange: () => this.#filter(), onclick: (e) => e.detail && this.only.blur() });
-    this.onlyLabel = el("label", {}, this.only, "multimodal only");
+    this.onlyLabel = el("label", { hint: "List only the utterances with multimodal frames." }, this.only, "multimodal");
     this.count = el("span", { role: "status" });
     this.rows = el("ol");
     this.scroller = el("div.pv-rows", { onscroll: () => this.#drawRows() }, this.rows);

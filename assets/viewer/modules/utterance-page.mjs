@@ -92,8 +92,8 @@ export class UtterancePage {
     fill(
       this.head,
       titleOf(utterance),
-      this.source.phones && jumper(this, "phone", "Filtered phone", "P"),
-      predicted && jumper(this, "multimodal", "Multimodal stretch", "M"),
+      this.source.phones && jumper(this, "phone"),
+      predicted && jumper(this, "multimodal"),
       compare,
       exportMenu(this.viewers, predicted ? files : []),
     );

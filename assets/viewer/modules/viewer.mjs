@@ -17,7 +17,7 @@ const SHORTEST_VIEW = 0.03; // seconds
 const TOKEN_MARGIN = 0.1; // seconds heard on each side of a token
 const PANEL_INTERVAL = 120; // ms between updates of the numbers while playing; faster is unreadable
 const REACH = 16; // pixels within which a click takes a mode
-const TIMELINE_SHARE = { usual: 0.42, traces: 0.56 };
+const TIMELINE_SHARE = { usual: 0.42, traces: 0.5 };
 
 export class Viewer {
   playing = false;
@@ -40,25 +40,27 @@ export class Viewer {
     this.panel = new FramePanel(this);
     this.controls = new Controls(this);
     this.timeline = new TimelineView(this);
-    this.tokens = el("div.pv-tokens", { hidden: "" });
-    const figures = [el("div.pv-midsagittal", {}, this.midsagittal), el("div.pv-palatogram", {}, this.palatogram)];
+    this.tokens = el("section.pv-tokens", { hidden: "", "aria-label": "Recorded tokens" });
+    const figures = [el("div.pv-midsagittal", {}, this.midsagittal, this.controls.overlay), el("div.pv-palatogram", {}, this.palatogram)];
     this.root = el(
       "div.pv-viewer",
       {},
       el("div.pv-figures", {}, figures),
-      el("section.pv-side", { "aria-label": "This frame" }, this.panel.title, this.panel.body, this.tokens, this.controls.chips),
+      el("section.pv-side", { "aria-label": "This frame" }, this.panel.title, this.panel.body),
       this.controls.root,
       this.timeline.root,
+      this.tokens,
     );
     this.sizes = new Map();
     const sizes = new ResizeObserver((entries) => {
       for (const { target, contentRect } of entries) this.sizes.set(target, contentRect);
       this.redraw();
     });
-    for (const node of [this.root, ...figures]) sizes.observe(node);
+    for (const node of [this.root, this.timeline.root, ...figures]) sizes.observe(node);
   }
 
   // `setting` has the look, the chosen coils and phones, the marks for captions, and the links.
+  // Its `beside` may be another utterance, with which this one then shares its scales.
   show(utterance, setting, state) {
     this.pause();
     Object.assign(this, { utterance, setting, links: setting.links, state: { ...state } });
@@ -89,10 +91,9 @@ export class Viewer {
   // All that a figure is drawn from.
   scene() {
     const { utterance, state, coils, frame, view } = this;
-    const { look, phones, marks } = this.setting;
     const focus = coils.find(({ name }) => name === state.coil);
     const { overlay, similar } = this.#fetched;
-    return { utterance, state, coils, frame, view, look, phones, marks, focus, overlay, similar: similar?.tokens, colours: colours() };
+    return { ...this.setting, utterance, state, coils, frame, view, focus, overlay, similar: similar?.tokens, colours: colours() };
   }
 
   set(changes) {
@@ -160,7 +161,8 @@ export class Viewer {
       return width && height ? draw(new CanvasPen(canvas, width, height, devicePixelRatio), width, height, scene) : [];
     };
     const traces = !scene.coils.length || this.state.lanes.some((kind) => kind !== "entropy");
-    this.timeline.draw(scene, room.width, Math.floor(room.height * TIMELINE_SHARE[traces ? "traces" : "usual"]));
+    const height = Math.floor(room.height * TIMELINE_SHARE[traces ? "traces" : "usual"]);
+    this.timeline.draw(scene, this.sizes.get(this.timeline.root).width, height);
     if (scene.coils.length) this.#targets = figure(this.midsagittal, drawMidsagittal);
     if (this.utterance.epg) figure(this.palatogram, drawPalatogram);
     this.root.dataset.frame = scene.frame;
