@@ -1,7 +1,18 @@
 """Every page, in the order of the navigation."""
 
 from app.page import Page
-from app.pages import checks, compare, export, overview, phones, search, utterance, variants
+from app.pages import (
+    checks,
+    compare,
+    export,
+    latent,
+    overview,
+    phones,
+    search,
+    upload,
+    utterance,
+    variants,
+)
 
 PAGES: tuple[Page, ...] = (
     utterance.PAGE,
@@ -10,6 +21,8 @@ PAGES: tuple[Page, ...] = (
     phones.PAGE,
     variants.PAGE,
     compare.PAGE,
+    latent.PAGE,
+    upload.PAGE,
     checks.PAGE,
     export.PAGE,
 )

@@ -12,6 +12,14 @@ from analysis.corpus.types import (
 )
 from analysis.errors import PolytractError, ResultsError
 from analysis.measures.check_types import MODE_NEIGHBOURS, Checks, ModePhones, Sweep, Sweeps
+from analysis.measures.latent_types import (
+    ACOUSTIC_VARIABLES,
+    CONTACT_CELLS,
+    ESTIMATORS,
+    MODEL_NAMES,
+    SPLITS,
+    LatentAnalysis,
+)
 from analysis.measures.phone_types import (
     CLUSTER_COUNTS,
     PHONE_CLASS_KINDS,

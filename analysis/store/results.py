@@ -5,6 +5,7 @@ from pathlib import Path
 
 from analysis.errors import ResultsError
 from analysis.measures.check_types import Sweeps
+from analysis.measures.latent_types import LatentAnalysis
 from analysis.signals.types import Frames
 from analysis.store.layout import (
     PARTS,
@@ -45,6 +46,10 @@ class SpeakerResults:
 
     def analysis(self, name: str) -> CoilAnalysis:
         return self.record(name, "findings", CoilAnalysis)
+
+    @property
+    def latent(self) -> LatentAnalysis:
+        return self.record("latent", "findings", LatentAnalysis)
 
     @property
     def sweeps(self) -> Sweeps | None:
