@@ -9,6 +9,7 @@ from analysis.corpus.types import Speaker
 from analysis.measures.checks import validity_checks
 from analysis.measures.densities import describe_coils, peak_counts
 from analysis.measures.importance import importance
+from analysis.measures.latent import analyse_latent
 from analysis.measures.phones import phone_measures
 from analysis.measures.scores import score_coils
 from analysis.measures.surrogate import unimodal_surrogate
@@ -21,9 +22,17 @@ from analysis.models.default.fit import fit_default, sample_default
 from analysis.models.folds import utterance_folds
 from analysis.models.linear import linear_densities
 from analysis.models.paper import fit_paper, in_sample_densities
-from analysis.settings import CleaningMethod, CoilSettings, DefaultSettings, PaperSettings, Settings
+from analysis.settings import (
+    CleaningMethod,
+    CoilSettings,
+    DefaultSettings,
+    LatentSettings,
+    PaperSettings,
+    Settings,
+)
 from analysis.signals.types import Frames
 from analysis.signals.vetting import checked_frames
+from analysis.store.layout import audio_file
 from analysis.store.parts import Part
 from analysis.store.publishing import Draft
 from analysis.store.types import CoilAnalysis
@@ -43,6 +52,11 @@ def write_analysis(draft: Draft, recordings: Part, settings: Settings, work: Wor
             _write_default(draft, frames, settings, work)
         case PaperSettings():
             _write_paper(draft, frames, settings, work)
+        case LatentSettings():
+            findings = analyse_latent(
+                frames, lambda i: recordings.file(audio_file(i)), settings, work
+            )
+            draft.write("findings", findings)
 
 
 def _write_default(draft: Draft, frames: Frames, settings: DefaultSettings, work: Work) -> None:

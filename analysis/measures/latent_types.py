@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from analysis.arrays import Bools, Floats, Ints
-from analysis.models.latent.types import FactorModel, LatentModel, TopographicMap
+from analysis.models.latent.types import LatentModels
 from analysis.signals.types import FRAME_RATE, Frames
 
 ACOUSTIC_VARIABLES = 13  # 12 PLP cepstra, then log energy
@@ -72,22 +72,10 @@ class Reconstruction:
 
 
 @dataclass(frozen=True)
-class FactorChoice:
-    """Cross-validation of one linear model's dimension."""
-
-    factors: tuple[int, ...]
-    log_likelihoods: tuple[float, ...]  # held out, per sample
-
-
-@dataclass(frozen=True)
-class LatentAnalysis:
+class LatentAnalysis(LatentModels):
     """The models here are refitted on all texts; only `reconstruction` is held out."""
 
     samples: Samples
-    fa: FactorModel
-    pca: FactorModel
-    gtm: TopographicMap
-    choices: dict[str, FactorChoice]  # by model; empty when the dimension was given
     reconstruction: tuple[Reconstruction, ...]
     split: Split
     tested: int  # held-out samples behind each row of `reconstruction`
@@ -95,7 +83,3 @@ class LatentAnalysis:
     node_share: Floats  # (nodes,) of the speech samples
     node_phone: Ints  # (nodes,) commonest phone, as an index into Frames.phones, or -1
     node_purity: Floats  # (nodes,) that phone's share of the node's labelled samples, or 0
-
-    @property
-    def models(self) -> dict[str, LatentModel]:
-        return {"fa": self.fa, "pca": self.pca, "gtm": self.gtm}

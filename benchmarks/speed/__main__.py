@@ -22,6 +22,7 @@ ROWS = {
     "conditioning": "mixtures:conditioning",
     "default": "commands:default_build",
     "paper": "commands:paper_build",
+    "gtm": "latent:gtm",
     "rebuild": "commands:rebuild",
     "scaling": "commands:scaling",
     "start": "commands:start",

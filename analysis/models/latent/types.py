@@ -24,3 +24,23 @@ class TopographicMap:
 
 
 LatentModel = FactorModel | TopographicMap
+
+
+@dataclass(frozen=True)
+class FactorChoice:
+    """Cross-validation of one linear model's dimension."""
+
+    factors: tuple[int, ...]
+    log_likelihoods: tuple[float, ...]  # held out, per sample
+
+
+@dataclass(frozen=True)
+class LatentModels:
+    fa: FactorModel
+    pca: FactorModel
+    gtm: TopographicMap
+    choices: dict[str, FactorChoice]  # by model; empty when the dimension was given
+
+    @property
+    def models(self) -> dict[str, LatentModel]:
+        return {"fa": self.fa, "pca": self.pca, "gtm": self.gtm}
