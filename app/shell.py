@@ -32,7 +32,6 @@ def install(dash_app: Dash) -> None:
     dash_app.index_string = dash_app.index_string.replace("<html>", '<html lang="en">')
     dash_app.layout = html.Div(
         [
-            dcc.Store(id="visit", data=0),
             dcc.Store(id="address"),
             dcc.Store(id="shown"),
             html.Div(id="chrome"),
@@ -44,9 +43,7 @@ def install(dash_app: Dash) -> None:
     def script(name: str) -> ClientsideFunction:
         return ClientsideFunction("shell", name)
 
-    dash_app.clientside_callback(
-        script("address"), Output("address", "data"), Input("visit", "data")
-    )
+    dash_app.clientside_callback(script("address"), Output("address", "data"), Input("shell", "id"))
     dash_app.callback(
         Output("chrome", "children"),
         Output("page", "children"),

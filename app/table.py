@@ -32,6 +32,20 @@ def number(value: float | None, spec: str) -> str:
     return format(value, spec).replace("-", "−")
 
 
+def wrap(kind: Callable[..., Component], content: Any, **props: Any) -> Component:
+    """`kind(content, **props)`, which takes the place of a `content` that is a span of text.
+
+    Dash's time to draw a page follows its number of components, and this saves a third of them.
+    """
+    props = {name: value for name, value in props.items() if value is not None}
+    if isinstance(content, html.Span):
+        inner = content.to_plotly_json()["props"]
+        if isinstance(inner["children"], str):
+            classes = f"{props.get('className', '')} {inner.get('className', '')}".strip()
+            return kind(**{**inner, **props, "className": classes}, disable_n_clicks=True)
+    return kind(content, **props, disable_n_clicks=True)
+
+
 def _cell(column: Column, row: int) -> Component:
     value = column.values[row]
     if column.shown:
@@ -40,7 +54,7 @@ def _cell(column: Column, row: int) -> Component:
         content = number(value, column.spec) if column.spec else str(value)
     if column.link and content != MISSING and (href := column.link(row)):
         content = html.A(content, href=href, disable_n_clicks=True)
-    return html.Td(content, className="number" if column.spec else None, disable_n_clicks=True)
+    return wrap(html.Td, content, className="number" if column.spec else None)
 
 
 def _heading(column: Column) -> Component:

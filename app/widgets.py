@@ -10,7 +10,7 @@ from dash.development.base_component import Component
 from analysis.store import COIL_NAMES, Phone, Verdict
 from app.figures.style import Figure, coil_style
 from app.glossary import HINTS
-from app.table import Column
+from app.table import Column, wrap
 from app.view import View
 
 Children = Any  # whatever Dash accepts: text, a component, None or a list of those
@@ -83,11 +83,11 @@ def download(text: str, href: str) -> Component:
 
 
 def option(text: Children, href: str, chosen: bool, *, hint: str | None = None) -> Component:
-    return html.A(
+    return wrap(
+        html.A,
         text,
         href=href,
         className="option",
-        disable_n_clicks=True,
         **attrs(aria_current="true" if chosen else None, data_hint=hint),
     )
 

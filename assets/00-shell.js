@@ -5,23 +5,25 @@
   let visits = 0;
   let rendered = null; // the address that the server last drew
 
+  const address = () => ({ href: location.pathname + location.search, count: visits });
   const announce = (name) => document.dispatchEvent(new CustomEvent(`polytract:${name}`));
 
   function withParams(href, params) {
-    const address = new URL(href, location.href);
+    const url = new URL(href, location.href);
     for (const [key, value] of Object.entries(params)) {
-      if (value === null || value === undefined || value === "") address.searchParams.delete(key);
-      else address.searchParams.set(key, value);
+      if (value === null || value === undefined || value === "") url.searchParams.delete(key);
+      else url.searchParams.set(key, value);
     }
     // Commas part the items of a list, and read better bare.
-    return address.pathname + address.search.replaceAll("%2C", ",");
+    return url.pathname + url.search.replaceAll("%2C", ",");
   }
 
   function visit() {
     announce("leave");
     hideHint();
     root.dataset.state = "loading";
-    window.dash_clientside.set_props("visit", { data: ++visits });
+    visits += 1;
+    window.dash_clientside.set_props("address", { data: address() });
   }
 
   /** Show another address, as a new entry in the history. */
@@ -147,7 +149,7 @@
   window.dash_clientside = window.dash_clientside ?? {};
   window.dash_clientside.shell = {
     ...window.dash_clientside.shell,
-    address: (count) => ({ href: location.pathname + location.search, count }),
+    address,
     shown({ title, href, redirect, visit: count }) {
       if (count !== visits) return;
       if (redirect) {
@@ -155,7 +157,10 @@
         return visit();
       }
       document.title = title;
-      if (rendered?.pathname !== location.pathname) document.getElementById("page").scrollTo(0, 0);
+      if (rendered?.pathname !== location.pathname) {
+        document.getElementById("page").scrollTo(0, 0);
+        closeMenus();
+      }
       rendered = new URL(href, location.href);
       requestAnimationFrame(() => {
         if (count !== visits) return;

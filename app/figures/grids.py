@@ -118,6 +118,7 @@ def verdict_map(
             }
         )
     layout = _axes(columns, rows)
+    layout["margin"]["r"] = 130
     layout["xaxis"]["range"] = [-0.5, len(columns) - 0.5]
     if current:
         x, y = current

@@ -22,10 +22,11 @@ from app.figures.style import (
 )
 from app.table import number
 
-HEIGHT = 340
-MIN_WIDTH = 400
+# The least width and the height in pixels, by how many plots the page has; then for any more.
+_SIZES = {1: (820, 520), 2: (600, 480)}
+_SMALLEST = (400, 340)
 _MARGIN = {"l": 50, "r": 10, "t": 24, "b": 42}
-_LEADER_FROM = 12  # pixels of gap between a point and its label
+_LEADER_FROM = 10  # pixels of gap between a point and its label
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,10 @@ class PhonePoint:
     frames: int
     multimodal: int
     cluster: int  # from 0, or -1
+
+
+def plot_size(plots: int) -> tuple[int, int]:
+    return _SIZES.get(plots, _SMALLEST)
 
 
 def _hover(point: PhonePoint) -> str:
@@ -121,7 +126,7 @@ def ranges(points: Sequence[PhonePoint], intervals: bool) -> Floats:
     """[nf or nΞ, lower or upper end] that hold all of these points."""
     nf = [v for p in points for v in (p.nf, *(p.nf_interval if intervals else ()))]
     n_xi = [v for p in points for v in (p.n_xi, *(p.n_xi_interval if intervals else ()))]
-    return np.array([padded([0, 1, *nf], 0.08), padded([0, *n_xi], 0.1)])
+    return np.array([padded([0, 1, *nf], 0.12), padded([0, *n_xi], 0.12)])
 
 
 def plane(
@@ -130,12 +135,14 @@ def plane(
     coils: Sequence[str],
     clustering: Clustering | None,
     limits: Floats,
+    least_size: tuple[int, int],
     *,
     intervals: bool,
 ) -> Figure:
     xy = np.array([(p.nf, p.n_xi) for p in points])
     # Labels are placed for the narrowest plot; a wider one only moves them further apart.
-    size = (MIN_WIDTH - _MARGIN["l"] - _MARGIN["r"], HEIGHT - _MARGIN["t"] - _MARGIN["b"])
+    width, height = least_size
+    size = (width - _MARGIN["l"] - _MARGIN["r"], height - _MARGIN["t"] - _MARGIN["b"])
     scale = np.array(size) / (limits[:, 1] - limits[:, 0])
     pixels = (xy - limits[:, 0]) * scale
     places = place_labels(pixels, [p.ipa for p in points], size)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from analysis.store import Floats, Ints
-from app.figures.style import INK, MUTED, PAPER, STYLES, Figure, axis, figure, plain
+from app.figures.style import INK, MUTED, PAPER, STYLES, Figure, axis, figure, marker_size, plain
 
 # In another order than the coils' styles, which a variant should not be taken for.
 _GROUP_STYLES = [STYLES[index] for index in (2, 3, 1, 4, 6, 0, 5)]
@@ -27,11 +27,12 @@ def group_style(index: int) -> tuple[str, str, str]:
 
 def _trace(cloud: Cloud, members: Ints, marker: dict[str, Any], **settings: Any) -> dict[str, Any]:
     xy = cloud.xy[members].astype(float).round(2)
+    size = marker_size(marker["symbol"], 7.5 if len(cloud.xy) < 250 else 5.5)
     return {
         "mode": "markers",
         "x": xy[:, 0].tolist(),
         "y": xy[:, 1].tolist(),
-        "marker": {"size": 7, "opacity": 0.85, "line": {"color": PAPER, "width": 0.5}, **marker},
+        "marker": {"size": size, "opacity": 0.85, "line": {"color": PAPER, "width": 0.5}, **marker},
         "hovertext": [cloud.hovers[member] for member in members],
         "hoverinfo": "text",
         "customdata": [[cloud.links[member]] for member in members],
@@ -92,5 +93,5 @@ def token_cloud(
             f"{what}, up (mm)", range=limits[1].tolist(), zeroline=residuals, scaleanchor="x"
         ),
         showlegend=True,
-        margin={"l": 50, "r": 12, "t": 28, "b": 42},
+        legend={"font": {"size": 11}, "itemsizing": "constant"},
     )

@@ -90,7 +90,7 @@ def time_spread(view: View) -> Table:
     check, rows = view.analysed.checks.time_spread, ByCoil(view)
     return [
         rows.coils,
-        rows.column("frames", "Frames", check.frames, ",", "examined", modes="several"),
+        Column("frames", "Examined", check.frames[rows.indices], ",", HINTS["examined"]),
         rows.column(
             "time_spread", "Spread (0–1)", check.entropy, ".2f", "time_spread", modes="several"
         ),
@@ -102,7 +102,7 @@ def shared_phone(view: View) -> Table:
     check, rows = view.analysed.checks.shared_phone, ByCoil(view)
     return [
         rows.coils,
-        rows.column("frames", "Frames", check.frames, ",", "examined", modes="several"),
+        Column("frames", "Examined", check.frames[rows.indices], ",", HINTS["examined"]),
         rows.column(
             "any_of_ten", "Any of 10", check.any_of_ten, ".0%", "any_of_ten", modes="several"
         ),

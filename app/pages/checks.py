@@ -16,6 +16,7 @@ from app.view import View
 _SWEEPS = {"components": "Mixture components (count)", "context": "Acoustic context (ms)"}
 _SWEEP_COMMAND = "polytract sweep DIR"
 _FIGURE_HEIGHT = 250
+_LEVEL_RMSE, _LEVEL_NATS = 0.02, 0.05  # smaller differences between two models are a tie
 
 
 def layout(view: View) -> Component:
@@ -104,6 +105,8 @@ def _against_linear(view: View) -> Verdict:
         f"{linear:.2f} mm, and its log density is {abs(gain):.2f} nats "
         f"{'higher' if gain > 0 else 'lower'}."
     )
+    if abs(error / linear - 1) < _LEVEL_RMSE and abs(gain) < _LEVEL_NATS:
+        return Verdict("caution", f"{text} The two are about level.")
     if error < linear and gain > 0:
         return Verdict("pass", text)
     if error < linear or gain > 0:

@@ -137,7 +137,7 @@ def _important(view: View) -> Component:
             for phone in view.listed_phones
             if best[phone] == frames.coils.index(coil)
         ]
-        return html.Span(links or "none", className="phone-list")
+        return html.Div(links or "none", className="phone-list")
 
     columns = [
         w.coil_column(view.coils, frames.coils, named=True),

@@ -13,9 +13,9 @@ from app.table import Column, Table, table
 from app.view import Value, View
 
 _CAVEAT = (
-    "The published values below are those of Ananthakrishnan, Engwall and Neiberg (2012) for MOCHA-TIMIT's "
-    "two speakers. Polytract has not reproduced them, since it was built without the full MOCHA "
-    "audio. Only the analysis “paper”, on the real recordings, is comparable."
+    "The published values below are those of Ananthakrishnan, Engwall and Neiberg (2012) for "
+    "MOCHA-TIMIT's two speakers. Polytract has not reproduced them, since it was built without "
+    "the full MOCHA audio. Only the analysis “paper”, on the real recordings, is comparable."
 )
 
 

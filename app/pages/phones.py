@@ -52,13 +52,17 @@ def layout(view: View) -> Component:
     panels = [
         panel for coil in dict.fromkeys([*planes, *view.coils]) for panel in _panels(shown, coil)
     ]
-    cell = f"minmax({plots.MIN_WIDTH + 2}px, 1fr)"
+    cell = f"minmax({plots.plot_size(len(panels))[0] + 2}px, 1fr)"
     columns = f"repeat({len(shown) if len(shown) > 1 else 'auto-fit'}, {cell})"
     return w.page(controls, guide, w.grid(*panels, columns=columns), _chosen(view))
 
 
 def _with_vowels(view: View) -> bool:
     return view.choice("vowels", ("no", "yes")) == "yes"
+
+
+def _intervals(view: View) -> bool:
+    return view.choice("intervals", ("on", "off")) == "on"
 
 
 def _clustering(view: View, coil: str) -> Clustering | None:
@@ -107,10 +111,10 @@ def _has_plane(view: View, coil: str) -> bool:
 def _panels(views: Sequence[View], coil: str) -> list[Component]:
     """One coil for each side, on the same axes."""
     points = [_points(view, coil) for view in views]
-    intervals = views[0].choice("intervals", ("on", "off")) == "on"
-    limits = plots.ranges([point for side in points for point in side], intervals)
+    size = plots.plot_size(len(views) * len(views[0].coils))
+    limits = plots.ranges([point for side in points for point in side], _intervals(views[0]))
     return [
-        _panel(view, coil, own, limits, intervals, beside=len(views) > 1)
+        _panel(view, coil, own, limits, size, beside=len(views) > 1)
         for view, own in zip(views, points, strict=True)
     ]
 
@@ -120,11 +124,11 @@ def _panel(
     coil: str,
     points: list[plots.PhonePoint],
     limits: Floats,
-    intervals: bool,
+    size: tuple[int, int],
     *,
     beside: bool,
 ) -> Component:
-    coils = view.frames.coils
+    coils, intervals = view.frames.coils, _intervals(view)
     if coil not in coils:
         return w.panel(side_title(view), w.empty("No such coil", f"This speaker has no {coil}."))
     title = [w.coil_tag(coil, coils, named=True), side_title(view) if beside else None]
@@ -140,13 +144,17 @@ def _panel(
             notes.append("This is nΞ alone.")
     else:
         clustering = _clustering(view, coil)
-        figure = plots.plane(placed, coil, coils, clustering, limits, intervals=intervals)
+        figure = plots.plane(placed, coil, coils, clustering, limits, size, intervals=intervals)
         if left_out := [point.ipa for point in points if np.isnan(point.nf)]:
-            notes.append(f"Too few multimodal frames for nf: {' '.join(left_out)}.")
+            notes.append(f"Too few multimodal frames for nf: {', '.join(left_out)}.")
         if clustering is None:
             notes.append("Too few phones for that many clusters.")
     note = w.note(" ".join(notes)) if notes else None
-    return w.figure_panel(title, figure, side_name(view, "phones", coil), note, height=plots.HEIGHT)
+    enlarge = html.A("Enlarge", href=view.link(coils=[coil]), className="tool")
+    tools = [enlarge] if len(view.coils) > 1 else []
+    return w.figure_panel(
+        title, figure, side_name(view, "phones", coil), note, height=size[1], tools=tools
+    )
 
 
 def _table(view: View) -> Table:

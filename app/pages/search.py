@@ -183,7 +183,7 @@ def _columns(view: View, hits: Hits) -> Table:
             "text",
             "Text" if any(take.text for take in view.frames.takes) else None,
             said,
-            shown=lambda hit: html.Div(said[hit], className="clipped", title=said[hit]),
+            shown=lambda hit: html.Span(said[hit], className="clipped", title=said[hit]),
         ),
     ]
 
@@ -211,7 +211,7 @@ def _counts(view: View, hits: Hits) -> Component:
     tallies = [tally("Coil", "coils", hits.coil, coils, [w.coil_tag(c, coils) for c in coils])]
     if len(hits.phones) > 1:
         labels, tags = [p.label for p in hits.phones], [w.phone_tag(p) for p in hits.phones]
-        tallies.append(tally("Commonest", "phones", hits.phone(), labels, tags))
+        tallies.append(tally("Phone", "phones", hits.phone(), labels, tags))
     return w.panel("Counts", *tallies)
 
 
