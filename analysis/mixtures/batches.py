@@ -22,7 +22,7 @@ def prune(weights: Floats, min_weight: float = MIN_WEIGHT) -> tuple[Ints, Ints, 
     Each row keeps its heaviest entry at least, and sums to 1 again.
     """
     least = np.minimum(min_weight * weights.sum(axis=1), weights.max(axis=1))
-    row, column = np.nonzero(weights >= least[:, None])
+    row, column = np.nonzero((weights >= least[:, None]) & (weights > 0))
     kept = weights[row, column]
     return row, column, kept / np.bincount(row, kept)[row]
 

@@ -5,6 +5,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 
 from analysis.arrays import Floats, Ints
 
@@ -17,11 +18,17 @@ _ARITHMETIC = {"reassoc", "contract", "arcp", "nsz"}
 def kernel(function: Function) -> Function:
     """Compiled on first use, kept on disk, and run without the GIL.
 
-    numba notices edits to a kernel's own file only: after editing one that another file's kernels
-    call, delete `__pycache__`.
+    numba notices edits to a kernel's own file only: after editing a subroutine that another file's
+    kernels call, delete `__pycache__`.
     """
     jit = numba.njit(nogil=True, cache=True, error_model="numpy", fastmath=_ARITHMETIC)
     return cast(Function, jit(function))
+
+
+def subroutine(function: Function) -> Function:
+    """A function that only kernels call. It compiles in less than half a kernel's time."""
+    register = register_jitable(error_model="numpy", fastmath=_ARITHMETIC)
+    return cast(Function, register(function))
 
 
 # Every dtype, layout or read-only flag that reached a kernel would compile it once more.

@@ -18,6 +18,7 @@ from analysis.mixtures.whitening import gather, half_distances, log_heights, whi
 
 REACH = 10.0  # nats below a point's best component at which another stops mattering to it
 CAUTION = 8.0  # standard errors by which a remembered distance is taken to have fallen
+SETTLED = 1e-4  # points of responsibility; with less turnover a component is left as it is
 EMPTY = 1e-9  # the mass of a component that has lost every point
 
 Members = tuple[Ints, Floats]  # one component's points, and its responsibility for each
@@ -41,61 +42,98 @@ def from_labels(points: Floats, labels: Ints, floor: float) -> Gaussians:
 def fit(
     points: Floats, start: Gaussians, *, iterations: int, floor: float, tolerance: float = 0.0
 ) -> Fit:
-    """At most `iterations` of EM, fewer if one changes the likelihood by less than `tolerance`.
+    """At most `iterations` of EM; `floor` is added to every variance.
 
-    `floor` is added to every variance. The points should be of about unit scale.
+    It ends early once an iteration would move no component, or has changed the likelihood by less
+    than `tolerance`. The points should be of about unit scale.
     """
     points = singles(points)
     search = _Search(points, start)
-    gaussians, done, change = start, 0, math.inf
-    members, likelihood = search.expect(gaussians)
+    members, likelihood = search.expect()
+    sources: dict[int, Members] = {}  # the members from which each component was last estimated
+    zeros = np.zeros(len(points), np.float32)
+    done, change = 0, math.inf
     while done < iterations and change >= tolerance:
-        gaussians, before = _maximise(points, members, gaussians.means, floor), likelihood
-        members, likelihood = search.expect(gaussians)
+        due = {
+            k: own
+            for k, own in enumerate(members)
+            if k not in sources or _turnover(sources[k], own, zeros) > SETTLED
+        }
+        if not due:
+            break
+        sources |= due
+        which, before = np.array(list(due)), likelihood
+        search.move(which, _maximise(points, list(due.values()), search.means[which], floor))
+        members, likelihood = search.expect()
         done, change = done + 1, abs(likelihood - before)
-    return Fit(gaussians, likelihood, done)
+    weights = search.weights / search.weights.sum()
+    return Fit(Gaussians(weights, search.means, search.factors), likelihood, done)
+
+
+def _turnover(before: Members, after: Members, zeros: Floats) -> float:
+    """How much responsibility, in points, a component has gained and lost. `zeros` is lent."""
+    zeros[before[0]] = before[1]
+    common = np.minimum(zeros[after[0]], after[1])
+    zeros[before[0]] = 0
+    return float(np.sum(after[1] - common)) * 2 + _mass(before) - _mass(after)
+
+
+def _mass(members: Members) -> float:
+    return float(members[1].sum(dtype=np.float64))
 
 
 class _Search:
-    """The E-step, with its memory."""
+    """The current mixture, and the E-step with its memory."""
 
     def __init__(self, points: Floats, start: Gaussians) -> None:
+        self.weights = start.weights.astype(np.float64)
+        self.means = start.means.astype(np.float64)
+        self.factors = start.factors.astype(np.float64)
         self._points = points
-        self._last = start
+        self._whiteners = whiteners(start.factors)
+        self._falls, self._gains = np.zeros((2, len(start.weights)), np.float32)
         self._hopes = np.zeros((len(start.weights), len(points)), np.float32)
         self._best = np.full(len(points), -np.inf, np.float32)
 
-    def expect(self, gaussians: Gaussians) -> tuple[list[Members], float]:
+    def move(self, which: Ints, new: Gaussians) -> None:
+        """Replaces these components, and notes how much their scores may have risen."""
+        whitener = whiteners(new.factors)
+        self._falls[which] = _plausible_falls(
+            self.factors[which], new.means - self.means[which], whitener
+        )
+        self._gains[which] = np.log(new.weights / self.weights[which]).clip(min=0)
+        self.weights[which], self.means[which] = new.weights, new.means
+        self.factors[which], self._whiteners[which] = new.factors, whitener
+
+    def expect(self) -> tuple[list[Members], float]:
         """Each component's members, and the mean log-likelihood."""
-        means, whitener = singles(gaussians.means), whiteners(gaussians.factors)
-        heights = singles(log_heights(gaussians.weights, gaussians.factors))
-        falls = singles(_plausible_falls(self._last, means, whitener))
-        gains = singles(np.log(gaussians.weights / self._last.weights).clip(min=0))
+        means, heights = singles(self.means), singles(log_heights(self.weights, self.factors))
         bar = self._best - np.float32(REACH)
         best = np.full_like(bar, -np.inf)
         scored = []
         for k, hopes in enumerate(self._hopes):
-            rows = _raise_hopes(hopes, heights[k], falls[k], gains[k], bar)
-            scores = heights[k] - half_distances(self._points, rows, means[k], whitener[k])
+            rows = _raise_hopes(hopes, heights[k], self._falls[k], self._gains[k], bar)
+            scores = heights[k] - half_distances(self._points, rows, means[k], self._whiteners[k])
             kept = _record(rows, scores, hopes, best)
             scored.append((rows[:kept].copy(), scores[:kept].copy()))
         total = np.zeros_like(best)
         members = [_exponentiate(rows, scores, best, total) for rows, scores in scored]
-        self._last, self._best = gaussians, best
+        self._best = best
+        self._falls[:] = self._gains[:] = 0
         likelihood = float(np.mean(best + np.log(total), dtype=np.float64))
         return [(rows, odds / total[rows]) for rows, odds in members], likelihood
 
 
-def _plausible_falls(last: Gaussians, means: Floats, whitener: Floats) -> Floats:
-    """(K,) the share by which a squared distance may have fallen since `last`.
+def _plausible_falls(factors: Floats, shifts: Floats, whitener: Floats) -> Floats:
+    """(K,) the share by which a squared distance may have fallen since the old `factors`.
 
     For a point in a random direction, the relative change has a deviation of √2 / d times the
     size of the component's change, taken in its own whitened coordinates.
     """
-    d = means.shape[1]
-    turned = singles(last.factors).mT @ whitener
+    d = shifts.shape[1]
+    turned = singles(factors).mT @ whitener
     stretch = turned @ turned.mT - np.eye(d, dtype=np.float32)
-    shift = singles(means - last.means)[:, None] @ whitener
+    shift = singles(shifts)[:, None] @ whitener
     size = np.hypot(np.linalg.norm(stretch, axis=(1, 2)), np.linalg.norm(shift, axis=(1, 2)))
     return np.asarray(-np.expm1(-CAUTION * math.sqrt(2) / d * size))
 
@@ -156,12 +194,12 @@ def _maximise(points: Floats, members: list[Members], centres: Floats, floor: fl
         roots, centred = np.sqrt(shares), np.empty((len(rows), d), np.float32)
         gather(points, rows, centres[k], centred)
         centred *= roots[:, None]
-        masses[k] = shares.sum(dtype=np.float64) + EMPTY
+        masses[k] = _mass((rows, shares)) + EMPTY
         shifts[k], scatters[k] = roots @ centred, centred.T @ centred
     shifts /= masses[:, None]
     scatters /= masses[:, None, None]
     scatters -= shifts[:, :, None] * shifts[:, None, :]
-    return Gaussians(masses / masses.sum(), centres + shifts, _floored_factors(scatters, floor))
+    return Gaussians(masses / len(points), centres + shifts, _floored_factors(scatters, floor))
 
 
 def _floored_factors(covariances: Floats, floor: float) -> Floats:

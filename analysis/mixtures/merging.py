@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.arrays import Floats, Ints
 from analysis.mixtures.batches import MIN_WEIGHT, heaviest_first, offsets_of, planar_covariances
-from analysis.mixtures.compiled import doubles, indices, kernel
+from analysis.mixtures.compiled import doubles, indices, kernel, subroutine
 from analysis.mixtures.types import Mixtures
 
 UNIT_ENTROPY = math.log(2 * math.pi * math.e)  # of a planar Gaussian with determinant 1
@@ -38,7 +38,7 @@ def merge(mixtures: Mixtures, *, first_rise: bool = False) -> tuple[Mixtures, Fl
     return heaviest_first(modes), bounds
 
 
-@kernel
+@subroutine
 def _joined(parts: Floats, i: int, j: int) -> tuple[float, float, float, float, float, float]:
     """The Gaussian with the mass, mean and covariance of parts i and j together."""
     weight = parts[i, WEIGHT] + parts[j, WEIGHT]
@@ -54,7 +54,7 @@ def _joined(parts: Floats, i: int, j: int) -> tuple[float, float, float, float, 
     )
 
 
-@kernel
+@subroutine
 def _enter(parts: Floats, costs: Floats, i: int, count: int) -> None:
     """Works out part i's share of the bound, and the cost of merging it with each other part."""
     parts[i, LOG_DET] = math.log(parts[i, XX] * parts[i, YY] - parts[i, XY] * parts[i, XY])
@@ -66,7 +66,7 @@ def _enter(parts: Floats, costs: Floats, i: int, count: int) -> None:
             costs[i, j] = costs[j, i] = weight * math.log(xx * yy - xy * xy) - apart
 
 
-@kernel
+@subroutine
 def _merge_cheapest(parts: Floats, costs: Floats, count: int) -> None:
     """Leaves the first `count - 1` parts."""
     kept, gone, lowest = 0, 1, costs[0, 1]

@@ -11,7 +11,7 @@ import numpy as np
 
 from analysis.arrays import Floats, Ints
 from analysis.mixtures.batches import heaviest_first, offsets_of, pool
-from analysis.mixtures.compiled import kernel
+from analysis.mixtures.compiled import kernel, subroutine
 from analysis.mixtures.surface import (
     Probe,
     Surface,
@@ -67,7 +67,7 @@ def error_bars(mixtures: Mixtures, peaks: Mixtures) -> Floats:
     return np.linalg.inv(curvature(mixtures, peaks.means, peaks.owner))
 
 
-@kernel
+@subroutine
 def _length(metric: Floats, vector: Floats) -> float:
     squared = 0.0
     for i in range(len(metric)):
@@ -76,7 +76,7 @@ def _length(metric: Floats, vector: Floats) -> float:
     return math.sqrt(squared)
 
 
-@kernel
+@subroutine
 def _choose_step(probe: Probe, steps: _Steps, curved: bool) -> tuple[float, bool]:
     """Fills both steps. Returns the bold one's length, and whether it is Newton's."""
     safe, bold, _, factor = steps
@@ -107,7 +107,7 @@ def _choose_step(probe: Probe, steps: _Steps, curved: bool) -> tuple[float, bool
     return wanted, newton
 
 
-@kernel
+@subroutine
 def _climb(
     surface: Surface, row: int, probe: Probe, steps: _Steps, peaks: Floats, first: int, new: int
 ) -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis.arrays import Floats, Ints
-from analysis.mixtures.compiled import doubles, indices, kernel
+from analysis.mixtures.compiled import doubles, indices, kernel, subroutine
 from analysis.mixtures.types import Mixtures
 
 NEGLIGIBLE = 25.0  # nats below the largest term of a sum
@@ -78,7 +78,7 @@ def curvature(mixtures: Mixtures, points: Floats, rows: Ints) -> Floats:
     return np.asarray(lower + np.tril(lower, -1).mT)
 
 
-@kernel
+@subroutine
 def cholesky(matrix: Floats, factor: Floats) -> bool:
     """Fills the lower triangle of `factor`; False if `matrix` is not positive definite."""
     for i in range(len(matrix)):
@@ -95,7 +95,7 @@ def cholesky(matrix: Floats, factor: Floats) -> bool:
     return True
 
 
-@kernel
+@subroutine
 def solve(factor: Floats, vector: Floats) -> None:
     """Divides `vector`, in place, by the matrix whose Cholesky factor is given."""
     d = len(vector)
@@ -123,7 +123,7 @@ def _invert(table: Floats, factor: Floats, inverses: Floats, log_dets: Floats) -
             solve(factor, inverses[entry, i])
 
 
-@kernel
+@subroutine
 def height_at(surface: Surface, row: int, probe: Probe) -> float:
     """The log density at the probe's point. Fills its shares and pulls."""
     offsets, heights, means, precisions, shape = surface
@@ -156,7 +156,7 @@ def height_at(surface: Surface, row: int, probe: Probe) -> float:
     return top + math.log(total)
 
 
-@kernel
+@subroutine
 def slope_at(surface: Surface, row: int, probe: Probe, curved: bool) -> None:
     """After `height_at`, fills the probe's gradient and metric, and if `curved` its curvature."""
     offsets, _, _, precisions, shape = surface

@@ -68,6 +68,7 @@ def test_paths_do_not_run_on_into_the_next_utterance():
     assert found["TT"].path.tolist() == [0, 1, 0, 0]
 
 
+@pytest.mark.filterwarnings("ignore:Degrees of freedom")
 def test_a_coil_with_nothing_to_score_is_named():
     frames = make_frames(sequence=[[0]], length=3, coils=("TT",))
     frames = replace(frames, positions=frames.positions * np.nan)

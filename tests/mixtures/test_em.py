@@ -50,7 +50,7 @@ def test_parameters_follow_scikit_learn(d, apart, iterations):
     start = em.from_labels(points, nearest_of_the_first(points, 5), FLOOR)
     fit = em.fit(points, start, iterations=iterations, floor=FLOOR)
     oracle = scikit_learn(points, start, iterations)
-    assert fit.iterations == iterations
+    assert fit.iterations <= iterations
     assert fit.log_likelihood == pytest.approx(oracle.score(points), abs=1e-3)
     assert_allclose(fit.gaussians.weights, oracle.weights_, atol=1e-3)
     assert_allclose(fit.gaussians.means, oracle.means_, atol=0.01)
@@ -68,14 +68,19 @@ def test_skipping_distant_components_costs_no_likelihood(monkeypatch):
 
     monkeypatch.setattr(em, "half_distances", counting)
     fit = em.fit(points, start, iterations=25, floor=FLOOR)
-    assert sum(measured) < 0.4 * 25 * 16 * len(points)
+    assert sum(measured) < 0.4 * fit.iterations * 16 * len(points)
     expected = scikit_learn(points, start, 25).score(points)
     assert fit.log_likelihood == pytest.approx(expected, abs=0.02)
 
 
 def test_it_stops_once_converged():
-    points, truth = clusters(2000, 3, 5, 8)
-    assert em.fit(points, truth, iterations=100, floor=FLOOR, tolerance=1e-4).iterations < 5
+    def iterations(apart, tolerance):
+        points, truth = clusters(2000, 3, 5, apart)
+        return em.fit(points, truth, iterations=30, floor=FLOOR, tolerance=tolerance).iterations
+
+    assert iterations(apart=8, tolerance=0) == 1
+    assert iterations(apart=0.3, tolerance=0) == 30
+    assert iterations(apart=0.3, tolerance=1e-3) < 10
 
 
 def test_flat_and_empty_components_stay_valid():

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from analysis.errors import TooLittleDataError
 from analysis.measures.densities import describe_coils
-from analysis.mixtures import batches
+from analysis.mixtures import batches, em
 from analysis.mixtures.surface import log_density
 from analysis.models.paper import apply_paper, fit_paper, in_sample_densities
 from analysis.models.paper_model import PaperModel
@@ -81,8 +81,6 @@ def test_the_seed_fixes_the_result(frames, fit):
 
 
 def test_the_best_of_the_starts_is_kept(frames, monkeypatch):
-    from analysis.mixtures import em
-
     fits, fit_once = [], em.fit
     monkeypatch.setattr(em, "fit", lambda *a, **k: fits.append(f := fit_once(*a, **k)) or f)
     one_coil = replace(frames, coils=("TT",), positions=frames.positions[:, 1:])
