@@ -95,7 +95,7 @@ def surrogate_rate(
 ) -> SurrogateRate:
     """Every mode found in the surrogate is one that the analysis invented."""
     if surrogate is None:
-        verdict = Verdict("untested", "Not tested: no surrogate of this corpus was analysed.")
+        verdict = Verdict("untested", "Not tested: add --surrogate to the build to run this check.")
         return SurrogateRate(real, np.full_like(real, np.nan), verdict)
     false = coil_means(np.column_stack([surrogate[name] > 1 for name in names]))
     figures = (

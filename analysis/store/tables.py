@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from analysis.arrays import Floats, Ints
 from analysis.errors import ResultsError
-from analysis.measures.latent_types import LatentAnalysis
 from analysis.measures.phone_types import CLUSTER_COUNTS, PhoneMeasures
 from analysis.mixtures.types import Mixtures
 from analysis.signals.types import Frames
@@ -255,7 +254,7 @@ def _tokens(source: _Source) -> Iterator[Columns]:
 
 
 def _reconstruction(speaker: SpeakerResults) -> Columns:
-    latent = speaker.record("latent", "findings", LatentAnalysis)
+    latent = speaker.latent
     shared = {"samples": latent.tested, "split": latent.split}
     rows = [{"speaker": speaker.name, **asdict(row), **shared} for row in latent.reconstruction]
     return {column: [row[column] for row in rows] for column in rows[0]}

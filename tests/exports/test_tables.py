@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from analysis.errors import PolytractError
+from analysis.settings import LatentSettings
 from analysis.store import open_results
 from analysis.store.csv_text import csv_chunks
 from analysis.store.tables import export_table
@@ -79,6 +80,16 @@ def test_tokens_carry_context_and_evidence(results):
         labels = [frames.phones[p].label for p in frames.tokens.phone[tokens + step]]
         assert list(inner[column]) == labels
     np.testing.assert_allclose(inner.y, frames.positions[tokens * 12 + 6, 1, 1], rtol=1e-6)
+
+
+def test_reconstruction_lists_every_model_direction_and_estimator(built, toy_corpus):
+    results = open_results(built("toy-small-map", toy_corpus, [LatentSettings(factors=3, grid=4)]))
+    table = read(results, "reconstruction")
+    assert list(table)[:6] == ["speaker", "model", "direction", "estimator", "squared", "max"]
+    assert set(table.model) == {"fa", "pca", "gtm"}
+    assert set(table.direction) == {"acoustics-to-epg", "epg-to-acoustics"}
+    stored = results.speakers["mtoy0"].latent.reconstruction
+    np.testing.assert_allclose(table.squared, [row.squared for row in stored], rtol=1e-6)
 
 
 @pytest.mark.parametrize("name", ["frames", "modes", "tokens"])
