@@ -56,7 +56,7 @@ def create_app(config: ServerConfig) -> Flask:
 
     policy = access.content_policy(list(dash_app.csp_hashes()))
     server.after_request(lambda response: access.protect(response, policy))
-    server.after_request(_finish_asset)
+    server.after_request(_keep_static_files)
     if config.prefix != "/":
         mounts: dict[str, Any] = {config.prefix.rstrip("/"): server.wsgi_app}
         server.wsgi_app = DispatcherMiddleware(NotFound(), mounts)  # type: ignore[method-assign]
@@ -67,9 +67,11 @@ def _compress(server: Flask) -> None:
     Compress(server).compress_mimetypes_set |= {"application/octet-stream", "text/csv"}
 
 
-def _finish_asset(response: Response) -> Response:
-    if not request.path.startswith("/assets/"):
+def _keep_static_files(response: Response) -> Response:
+    if not request.path.startswith(("/assets/", "/_dash-component-suites/", "/_favicon.ico")):
         return response
     response.make_sequence()  # Flask-Compress gives a stream neither gzip nor "304 Not Modified"
-    # Dash puts a file's modification time in the address of each stylesheet and script.
-    return context.immutable(response) if "m" in request.args else response
+    if "m" in request.args or "v" in request.args:  # Dash's stamps: modification time and version
+        return context.immutable(response)
+    response.headers.setdefault("Cache-Control", "no-cache")  # kept, and checked before each use
+    return response

@@ -42,6 +42,15 @@ def test_scripts_are_compressed_and_kept(client):
         assert packed.cache_control.max_age >= 30 * 24 * 3600
 
 
+def test_plotly_is_downloaded_only_once(client):
+    asker, headers = client(), {"Accept-Encoding": "br"}
+    path = "/_dash-component-suites/plotly/package_data/plotly.min.js"
+    first = asker.get(path, headers=headers)
+    assert first.status_code == 200 and not first.cache_control.no_store
+    again = asker.get(path, headers=headers | {"If-None-Match": first.headers["ETag"]})
+    assert again.status_code == 304
+
+
 def test_a_rebuild_shows_at_once_and_open_pages_are_told_to_reload(client, own_results):
     asker = client(own_results)
     old = asker.get("/")
