@@ -23,10 +23,14 @@ def _speaker(view: View) -> Component:
     # A place within an utterance means nothing for another speaker.
     stale = {key: None for key in view.params if key not in view.filters}
     dropped = stale if view.speaker_in_path else _POSITION
-    options = [
-        w.option(name, view.link(**{**dropped, "speaker": name}), name == view.speaker_name)
-        for name in names
-    ]
+
+    def link(name: str) -> str:
+        shared = view.text("analysis") in view.results.speakers[name].analyses
+        return view.link(
+            **dropped, speaker=name, analysis=view.text("analysis") if shared else None
+        )
+
+    options = [w.option(name, link(name), name == view.speaker_name) for name in names]
     if len(names) <= _MOST_SPEAKERS_IN_A_ROW:
         return w.control("Speaker", w.segments(options))
     return w.control("Speaker", w.menu(view.speaker_name, html.Div(options, className="chips")))

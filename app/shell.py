@@ -1,7 +1,7 @@
 """The frame around every page, and the one callback that turns an address into a page."""
 
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 import numpy as np
 from dash import ALL, ClientsideFunction, Dash, Input, Output, dcc, html
@@ -18,8 +18,12 @@ from app.server import context
 from app.server.context import url
 from app.view import AbsentError, LinkError, View, address
 
+_ICON = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path fill="#d55e00" '
+    'd="M0 14C3 14 2.5 2 5 2S6.5 10 8.3 10 9.5 5 11.5 5 13 14 16 14Z"/></svg>'
+)
 _KEYS = (
-    ("1 – 9", "Go to a page, in the order of the top bar"),
+    ("1 – 9, 0", "Go to a page, in the order of the top bar"),
     ("Tab, Enter", "Move between controls, and use one"),
     *WALK_KEYS,
     ("t", "Switch between light and dark"),
@@ -29,7 +33,10 @@ _KEYS = (
 
 
 def install(dash_app: Dash) -> None:
-    dash_app.index_string = dash_app.index_string.replace("<html>", '<html lang="en">')
+    # A browser asks for an icon file again at every change of address, so ours is inline.
+    icon = f'<link rel="icon" href="data:image/svg+xml,{quote(_ICON)}">'
+    index = dash_app.index_string.replace("{%favicon%}", icon)
+    dash_app.index_string = index.replace("<html>", '<html lang="en">')
     dash_app.layout = html.Div(
         [
             dcc.Store(id="address"),
@@ -129,7 +136,7 @@ def _bars(view: View, current: Page | None) -> list[Component]:
         html.A(
             page.title,
             href=view.to(page.slug),
-            **w.attrs(aria_current="page" if page is current else None, data_key=str(number)),
+            **w.attrs(aria_current="page" if page is current else None, data_key=str(number % 10)),
         )
         for number, page in enumerate((page for page in PAGES if page.offered(view)), 1)
     ]

@@ -46,6 +46,10 @@ class AbsentError(PolytractError):
     """A page needs something that this speaker's results lack. The message says why."""
 
 
+def _none_such(key: str, value: str, options: Sequence[str]) -> str:
+    return f"There is no {key} “{value}” here, only {', '.join(dict.fromkeys(options))}."
+
+
 def toggled(chosen: Sequence[str], item: str) -> list[str]:
     return [other for other in chosen if other != item] if item in chosen else [*chosen, item]
 
@@ -98,7 +102,7 @@ class View:
         """The first option is the default."""
         value = self.text(key, options[0])
         if value not in options:
-            raise LinkError(f"“{value}” is no {key} here. There is: {', '.join(options)}.", key)
+            raise LinkError(_none_such(key, value, options), key)
         return value
 
     def number(self, key: str) -> float | None:
@@ -135,7 +139,7 @@ class View:
         if not (self.speaker_in_path and self.parts):
             return self.choice("speaker", names)
         if self.parts[0] not in names:
-            raise LinkError(f"“{self.parts[0]}” is no speaker here. There is: {', '.join(names)}.")
+            raise LinkError(_none_such("speaker", self.parts[0], names))
         return self.parts[0]
 
     @property

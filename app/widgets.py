@@ -29,6 +29,7 @@ _GRAPH_CONFIG: Any = {
     "showSendToCloud": False,
     "responsive": True,
     "showTips": False,
+    "showAxisDragHandles": False,
 }
 
 

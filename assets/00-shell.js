@@ -164,6 +164,7 @@
       rendered = new URL(href, location.href);
       requestAnimationFrame(() => {
         if (count !== visits) return;
+        document.querySelector(".fill tr.current")?.scrollIntoView({ block: "nearest" });
         root.dataset.state = "ready";
         announce("page");
       });

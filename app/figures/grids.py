@@ -49,7 +49,6 @@ def _axes(columns: Sequence[str], rows: Sequence[str]) -> dict[str, Any]:
         "showline": False,
         "ticks": "",
         "ticklabelstandoff": 3,
-        "fixedrange": True,
     }
     names = named(columns, 13) if columns else {}
     return {

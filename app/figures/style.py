@@ -84,6 +84,7 @@ def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:
         "plot_bgcolor": PAPER,
         "margin": {"l": 48, "r": 12, "t": 10, "b": 40},
         "hovermode": "closest",
+        "dragmode": False,  # a zoom would be a view that no address restores
         "hoverlabel": {
             "bgcolor": "#22272e",
             "bordercolor": "#6e7781",

@@ -14,8 +14,10 @@ from app.table import Column, Table, table
 from app.view import View
 
 _SWEEPS = {"components": "Mixture components (count)", "context": "Acoustic context (ms)"}
+_SURROGATE_OFFER = "To add it, build again with `--analysis paper --surrogate`."
 _SWEEP_COMMAND = "polytract sweep DIR"
 _FIGURE_HEIGHT = 250
+_ROW = "repeat(auto-fit, minmax(380px, 1fr))"
 _LEVEL_RMSE, _LEVEL_NATS = 0.02, 0.05  # smaller differences between two models are a tie
 
 
@@ -90,7 +92,8 @@ def _model(view: View) -> list[Component]:
             titled("Does it beat linear regression?", "on utterances that neither had seen"),
             _against_linear(view),
         ),
-        w.grid(*panels, _sweep_offer(view), columns="repeat(3, minmax(0, 1fr))"),
+        w.grid(*panels[:3], columns=_ROW),
+        w.grid(*panels[3:], _sweep_offer(view), columns=_ROW),
         *_sweeps(view),
     ]
 
@@ -105,13 +108,13 @@ def _against_linear(view: View) -> Verdict:
         f"{linear:.2f} mm, and its log density is {abs(gain):.2f} nats "
         f"{'higher' if gain > 0 else 'lower'}."
     )
-    if abs(error / linear - 1) < _LEVEL_RMSE and abs(gain) < _LEVEL_NATS:
-        return Verdict("caution", f"{text} The two are about level.")
-    if error < linear and gain > 0:
-        return Verdict("pass", text)
-    if error < linear or gain > 0:
-        return Verdict("caution", f"{text} It is ahead on only one of the two.")
-    return Verdict("fail", f"{text} A model without modes predicts the coils better.")
+    leads = ((1 - error / linear) / _LEVEL_RMSE, gain / _LEVEL_NATS)
+    ahead, behind = max(leads) > 1, min(leads) < -1
+    if ahead and behind:
+        return Verdict("caution", f"{text} It is ahead on one, and behind on the other.")
+    if behind:
+        return Verdict("fail", f"{text} A model without modes describes the coils better.")
+    return Verdict("pass", text) if ahead else Verdict("caution", f"{text} The two are level.")
 
 
 def _calibration(view: View) -> Component:
@@ -140,6 +143,7 @@ def _surrogate(view: View) -> Component:
         plots.surrogate(list(names), np.asarray(real), np.asarray(unimodal), links),
         side_name(view, "surrogate"),
         w.verdict_line(view.analysed.checks.surrogate.verdict),
+        w.note(w.with_code(_SURROGATE_OFFER)) if np.isnan(unimodal).all() else None,
         height=_FIGURE_HEIGHT,
         tools=_csv(view, "surrogate"),
     )

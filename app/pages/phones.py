@@ -41,12 +41,18 @@ def layout(view: View) -> Component:
         side_control(view),
         html.A("↓ CSV", href=view.download_link("phones"), download="", className="button"),
     )
+    chosen = view.phones is not None and w.toolbar(
+        html.Strong(f"{w.counted(len(view.listed_phones), 'phone')} chosen"),
+        w.button("Their frames", view.frames_link(sort="-modes")),
+        w.button("Clear", view.link(phones=None)),
+        html.Span("Their values are in the table below the plots.", className="label"),
+    )
     guide = w.note(
         [
-            "Further right, ", w.term("nf", "nf"), ": more often multimodal. Further down, ",
-            w.term("nΞ", "n_xi"), ": more predictable. A marker shows the phone's ",
-            w.term("important coil", "important"), ", and dashed lines part the clusters. "
-            "Click a phone for its frames, or draw around several to choose them.",
+            "High ", w.term("nf", "nf"), " is often multimodal; low ", w.term("nΞ", "n_xi"),
+            " is predictable. Markers show each phone's ", w.term("important coil", "important"),
+            ", and dashed lines part the clusters. Click a phone for its frames, or draw round "
+            "several to choose them.",
         ]
     )  # fmt: skip
     panels = [
@@ -54,7 +60,7 @@ def layout(view: View) -> Component:
     ]
     cell = f"minmax({plots.plot_size(len(panels))[0] + 2}px, 1fr)"
     columns = f"repeat({len(shown) if len(shown) > 1 else 'auto-fit'}, {cell})"
-    return w.page(controls, guide, w.grid(*panels, columns=columns), _chosen(view))
+    return w.page(controls, chosen or guide, w.grid(*panels, columns=columns), _chosen(view))
 
 
 def _with_vowels(view: View) -> bool:
@@ -206,8 +212,6 @@ def _chosen(view: View) -> Component | None:
     if view.phones is None:
         return None
     tools = [
-        html.A("Their frames", href=view.frames_link(), className="tool"),
-        html.A("Clear", href=view.link(phones=None), className="tool"),
         w.download("CSV", view.download_link("phones")),
     ]
     return w.panel("Chosen phones", table(_table(view), most=_MOST_ROWS), tools=tools)

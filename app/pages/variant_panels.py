@@ -27,6 +27,10 @@ COLOURINGS = {
 }
 SPACES = {"residual": "less the prediction", "measured": "as measured"}
 _PLAYED_TOKENS = 12
+_LINEAR_PREDICTION = (
+    "This analysis has seen every token, so the prediction here is that of held-out linear "
+    "regression."
+)
 
 
 @dataclass(frozen=True)
@@ -186,6 +190,8 @@ def _play_button(pair: Pair, variant: int) -> Component:
 def _variant_row(pair: Pair, variant: int) -> Component:
     colour, _, glyph = plots.group_style(variant)
     count = int(np.count_nonzero(pair.variants == variant))
+    if pair.view.text("colour", "variant") != "variant":
+        glyph = ""  # the cloud now uses this shape for something else
     several = len(pair.evidence.shares) > 1
     name = html.Span(
         pair.variant_name(variant),
@@ -230,4 +236,6 @@ def details(pair: Pair) -> list[w.Children]:
         parts += [html.Header([heading, w.download("CSV", link)]), table(context_table(pair))]
     elif evidence.verdict == "discrete":
         parts.append(w.note("No neighbouring phone goes with a variant more than chance allows."))
+    if pair.view.analysed.in_sample:
+        parts.append(w.note(_LINEAR_PREDICTION))
     return parts

@@ -152,7 +152,7 @@ def _verdict_table(view: View) -> Table:
             HINTS["q"],
             shown=lambda row: q_text(pairs[row].q_value),
         ),
-        Column("spread", None, [pair.spread for pair in pairs]),
+        Column("spread", "Spread", [pair.spread for pair in pairs], ".1f", HINTS["spread"]),
         Column("variants", None, [len(pair.shares) for pair in pairs]),
         Column("separation_mm", None, [pair.separation_mm for pair in pairs]),
     ]
@@ -205,7 +205,7 @@ def _evidence(view: View, pairs: list[PairEvidence], chosen: Pair) -> Component:
         _list(view, pairs, chosen),
         cloud(view, chosen),
         w.panel("Evidence", html.Div(details(chosen), className="fill")),
-        columns="290px minmax(0, 1fr) 350px",
+        columns="340px minmax(0, 1fr) 340px",
     )
 
 

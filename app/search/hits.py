@@ -132,9 +132,9 @@ def _by_token(frames: Frames, rows: Ints) -> tuple[Ints, Ints]:
 
 
 def _searched(view: View) -> tuple[View, ...]:
+    name = view.analysed.name
     if view.choice("speakers", ("one", "all")) == "one":
         return (view,)
-    name = view.analysed.name
     names = [other for other, s in view.results.speakers.items() if name in s.analyses]
     return tuple(view.with_params(speaker=other, analysis=name) for other in names)
 
