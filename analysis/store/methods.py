@@ -1,5 +1,6 @@
 """A methods paragraph for one speaker's analysis, with its references."""
 
+from analysis.measures.latent_types import ACOUSTIC_VARIABLES, CONTACT_CELLS, SPLITS
 from analysis.measures.phone_types import CLUSTER_COUNTS, CONFIDENCE, RESAMPLES
 from analysis.measures.types import MIN_MODE_MASS
 from analysis.models.folds import utterance_folds
@@ -41,12 +42,18 @@ REFERENCES = {
 def methods_text(results: Results, speaker_name: str, analysis_name: str) -> str:
     """Plain text: the paragraph, then one reference per line."""
     speaker = results.speakers[speaker_name]
+    provenance = speaker.provenance(analysis_name)
+    opening = (
+        f"We used the analysis “{analysis_name}” of Polytract {provenance.packages['polytract']}, "
+        f"with seed {provenance.settings['seed']}."
+    )
+    if analysis_name == "latent":
+        return f"{opening} {_latent_models(speaker)}\n"
     analysis = speaker.analysis(analysis_name)
-    settings, version = analysis.settings, speaker.provenance(analysis_name).packages["polytract"]
+    settings = analysis.settings
     paragraph = " ".join(
         [
-            f"We used the analysis “{analysis_name}” of Polytract {version}, with seed "
-            f"{settings.seed}.",
+            opening,
             _data(speaker),
             _paper_model(speaker, settings)
             if isinstance(settings, PaperSettings)
@@ -58,14 +65,21 @@ def methods_text(results: Results, speaker_name: str, analysis_name: str) -> str
     return "\n".join([paragraph, "", "References", *cited, ""])
 
 
+def _recordings(speaker: SpeakerResults) -> str:
+    kind = "synthetic utterances (not real speech)" if speaker.synthetic else "utterances"
+    return (
+        f"The data were {len(speaker.frames.takes):,} {kind} of speaker {speaker.name} in the "
+        f"corpus {speaker.corpus}"
+    )
+
+
 def _data(speaker: SpeakerResults) -> str:
     frames = speaker.frames
     rows = len(frames.speech_frames)
-    kind = "synthetic utterances (not real speech)" if speaker.synthetic else "utterances"
     pauses = "according to the phone labels" if frames.phones else "by their energy"
     return (
-        f"The data were {len(frames.takes):,} {kind} of speaker {speaker.name} in the corpus "
-        f"{speaker.corpus}, with the midsagittal positions of the coils {', '.join(frames.coils)}. "
+        f"{_recordings(speaker)}, with the midsagittal positions of the coils "
+        f"{', '.join(frames.coils)}. "
         f"Pauses were excluded {pauses}, leaving {rows:,} frames at {FRAME_RATE} Hz "
         f"({rows / FRAME_RATE / 60:.1f} min). Coil tracks were low-pass filtered at 20 Hz. "
         + CLEANING[speaker.provenance(RECORDINGS).settings["cleaning"]]
@@ -104,6 +118,27 @@ def _paper_model(speaker: SpeakerResults, settings: PaperSettings) -> str:
         "the densities are in-sample. Each frame's components were merged in pairs (Runnalls, "
         f"2007), and an upper bound on the entropy (Huber et al., 2008) was taken {stop}, in nats "
         "with each channel standardised. The number of components there was the number of modes."
+    )
+
+
+def _latent_models(speaker: SpeakerResults) -> str:
+    found, settings = speaker.latent, speaker.provenance("latent").settings
+    samples, grid = found.samples, settings["grid"]
+    articulation = (
+        f"{len(CONTACT_CELLS)} EPG contacts"
+        if samples.articulation == "epg"
+        else f"the positions of the coils {', '.join(speaker.frames.coils)}"
+    )
+    chosen = ", both chosen by cross-validation" if found.choices else ""
+    return (
+        f"{_recordings(speaker)}. Each of {samples.speech.sum():,} speech samples, at "
+        f"{samples.rate:g} Hz, joined {ACOUSTIC_VARIABLES - 1} perceptual linear prediction "
+        f"cepstra and log energy with {articulation}. We fitted factor analysis with "
+        f"{found.fa.loadings.shape[1]} factors and probabilistic PCA with "
+        f"{found.pca.loadings.shape[1]}{chosen}, and a generative topographic mapping with a "
+        f"{grid}×{grid} grid and {settings['noise']} noise. Acoustics and articulation were each "
+        f"reconstructed from the other's conditional density in {found.tested:,} samples. "
+        f"{SPLITS[found.split]}"
     )
 
 

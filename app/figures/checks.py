@@ -109,7 +109,23 @@ def session(
     order = list(range(len(raw)))
     size = 7 if len(raw) < 200 else 5
     traces = []
+    cleaned = raw + shifts
+    measured = np.isfinite(cleaned).all(axis=1)
+    level = (cleaned[measured].mean(axis=0) if measured.any() else np.nan) - shifts
     for index, yaxis in enumerate(("y", "y2")):
+        traces.append(
+            {
+                "mode": "lines",
+                "name": "the level that cleaning evened out",
+                "legendgroup": "level",
+                "showlegend": index == 0,
+                "x0": 1,
+                "y": level[:, index].astype(float).round(2).tolist(),
+                "yaxis": yaxis,
+                "line": {"color": MUTED, "width": 1.5, "shape": "hvh"},
+                "hoverinfo": "skip",
+            }
+        )
         for name, at, values, marker in (
             (
                 "as recorded",
@@ -120,7 +136,7 @@ def session(
             (
                 "cleaned",
                 order,
-                raw + shifts,
+                cleaned,
                 {"color": colour, "symbol": symbol, "size": marker_size(symbol, size)},
             ),
             (

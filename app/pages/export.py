@@ -2,7 +2,7 @@
 
 from dash import html
 from dash.development.base_component import Component
-from flask import Flask, Response, request
+from flask import Flask, Response, abort, request
 
 from analysis.store.csv_text import csv_chunks
 from analysis.store.methods import methods_text
@@ -31,7 +31,11 @@ _ELSEWHERE = (
 def layout(view: View) -> Component:
     elsewhere = w.panel("On the other pages", *map(html.P, _ELSEWHERE))
     left = w.grid(_tables(view), elsewhere, columns="minmax(0, 1fr)")
-    return w.page(html.Div(w.grid(left, _methods(view), columns=w.HALVES), className="export"))
+    described = [
+        name for name in (view.analysis_name, "latent") if name and name in view.speaker.parts
+    ]
+    right = w.grid(*(_methods(view, name) for name in described), columns="minmax(0, 1fr)")
+    return w.page(html.Div(w.grid(left, right, columns=w.HALVES), className="export"))
 
 
 def _tables(view: View) -> Component:
@@ -71,22 +75,15 @@ def _tables(view: View) -> Component:
     return w.panel("Tables", html.Div(table(columns), id="tables"), note)
 
 
-def _described(view: View) -> str | None:
-    return view.analysis_name or ("latent" if "latent" in view.speaker.parts else None)
-
-
-def _methods(view: View) -> Component:
-    analysis = _described(view)
-    if analysis is None:
-        return w.panel("Methods", w.empty("No methods", "Nothing has been analysed yet."))
+def _methods(view: View, analysis: str) -> Component:
     text = methods_text(view.results, view.speaker_name, analysis)
-    query = query_text({"speaker": view.speaker_name, "analysis": view.analysis_name})
+    query = query_text({"speaker": view.speaker_name})
     tools = [
         html.Button("Copy", className="tool", **w.attrs(data_action="copy", data_text=text)),
-        w.download("Text file", f"{context.data_url('methods')}?{query}"),
+        w.download("Text file", f"{context.data_url('methods', analysis)}?{query}"),
     ]
-    title = ["Methods", w.aside("the exact settings of these results, with citations")]
-    return w.panel(title, html.P(text, id="methods"), tools=tools)
+    title = [f"Methods of “{analysis}”", w.aside("with the exact settings of these results")]
+    return w.panel(title, html.P(text, className="methods"), tools=tools)
 
 
 def routes(server: Flask) -> None:
@@ -98,10 +95,11 @@ def routes(server: Flask) -> None:
         pieces = export_table(context.results(), name, analysis, speaker)
         return attachment(csv_chunks(pieces), f"{w.file_name(speaker, analysis, name)}.csv")
 
-    @blueprint.get("/methods")
-    def methods() -> Response:
+    @blueprint.get("/methods/<analysis>")
+    def methods(analysis: str) -> Response:
         view = View(context.results(), "export", (), request.args.to_dict())
-        analysis = _described(view) or view.analysed.name
+        if analysis not in (*view.speaker.analyses, "latent"):
+            abort(404)
         text = methods_text(view.results, view.speaker_name, analysis)
         name = w.file_name(view.speaker_name, analysis, "methods")
         return attachment([text.encode()], f"{name}.txt", "text/plain")

@@ -86,7 +86,7 @@ def _session(view: View, coil: str) -> Component:
     faults = {
         order[problem.utterance]: problem.kind
         for problem in frames.cleaning.problems
-        if problem.coil == coil and problem.utterance in order
+        if problem.coil in (coil, None) and problem.utterance in order
     }
     figure = plots.session(
         coil,
