@@ -1,8 +1,8 @@
 """Highest-density regions of two-dimensional mixtures.
 
 The mass above a level is summed over fixed points: each component contributes a sunflower
-spiral, in which every point stands for an equal part of its mass. With up to eight components, masses
-are typically right to 0.003 and seldom off by 0.01. They are exact for a single Gaussian.
+spiral, in which every point stands for an equal part of its mass. With up to eight components,
+masses are typically right to 0.003 and seldom off by 0.01. A single Gaussian's are exact.
 """
 
 import math

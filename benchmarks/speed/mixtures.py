@@ -23,7 +23,7 @@ def em(bench: Bench) -> Iterator[Figure]:
     rounds = PAPER.iterations
     ours, _ = bench.fit("polytract", rounds)
     size = "{:,} frames of {} values".format(*bench.joint[0].shape)
-    note = f"{size}; one core, compilation included"
+    note = f"{size}; one core, compilation included; ends early if nothing moves any more"
     yield Figure(f"{rounds} EM iterations", f"{ours:.1f} s", note=note)
 
     peers = {"scikit-learn": rounds * bench.iteration_seconds("scikit-learn")}
@@ -32,7 +32,8 @@ def em(bench: Bench) -> Iterator[Figure]:
             peers[library] = rounds * bench.iteration_seconds(library)
         except RuntimeError as error:
             reason = str(error).strip().splitlines()[-1]
-            yield Figure(f"… against {library}", "not run", note=f"{reason}; see --peers")
+            note = "not installed; see --peers" if "ModuleNotFoundError" in reason else reason[:120]
+            yield Figure(f"… against {library}", "not run", note=note)
     in_full = set() if bench.quick else {"scikit-learn", min(peers, key=peers.__getitem__)}
     for library, estimate in peers.items():
         seconds = bench.fit(library, rounds)[0] if library in in_full else estimate
