@@ -65,13 +65,13 @@ def zeros_as_gaps(track: Track) -> Track:
 def evident_columns(values: Floats) -> tuple[str, ...] | None:
     """The Carstens columns, if angles and fitting errors stand where they would put them."""
     for size in (7, 6):
-        if values.shape[1] % size == 0:
+        if values.size and values.shape[1] % size == 0:
             sensors = values.reshape(len(values), -1, size)
             phi, theta, rms = sensors[..., 3], sensors[..., 4], sensors[..., 5]
             impossible = (abs(phi) > 360) | (abs(theta) > 180) | (rms < 0)
             # Positions are smooth and a fitting error is not: this tells it from a height.
             with np.errstate(all="ignore"):
-                rough = np.nanmean(np.nan_to_num(np.diff(sensors, 2, axis=0)) ** 2, axis=(0, 1))
+                rough = np.nansum(np.diff(sensors, 2, axis=0) ** 2, axis=(0, 1))
             spare = size == 7 and not np.nan_to_num(sensors[..., 6]).any()
             if impossible.mean() < 0.01 and (spare or rough[5] > 4 * rough[:3].mean()):
                 return CARSTENS_COLUMNS[:size]

@@ -1,5 +1,6 @@
 """Downloads MOCHA-TIMIT and unpacks it."""
 
+import gzip
 import shutil
 import tarfile
 import tempfile
@@ -41,7 +42,7 @@ def fetch_speaker(speaker: str, folder: Path, base_url: str, progress: Progress)
             f"{url} could not be downloaded ({error}). Try again, or download it in a browser "
             f"and unpack it into {folder / speaker}."
         ) from error
-    except (tarfile.TarError, EOFError, zlib.error, ValueError) as error:
+    except (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile, ValueError) as error:
         raise CorpusError(f"{url} is not a sound archive ({error}). Try again later.") from error
     except OSError as error:
         raise CorpusError(

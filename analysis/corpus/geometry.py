@@ -24,8 +24,8 @@ _ORDER = (
     *((coil, "TT", _UP, -3) for coil in ("LL", "LJ")),
 )
 _CHIN_MM = 12  # a jaw coil this far below the lip is on the chin, and may be in front of it
-_USUAL_MOVEMENT_MM = 4.0  # deviation of the liveliest coil
-_MOVEMENT_MM = (0.8, 20.0)
+_USUAL_MOVEMENT_MM = 6.0  # deviation of the liveliest coil
+_MOVEMENT_MM = (1.6, 20.0)
 _LEAST_SPAN_MM = 12.0
 _FARTHEST_NEIGHBOUR_MM = 70.0
 _STILL_MM = 0.4
@@ -51,7 +51,8 @@ def unit_error(places: Floats, movement: Floats) -> float:
     """The power of ten that would give these coils a mouth's size; 1 if they have it."""
     liveliest = float(movement.max())
     span = float(np.linalg.norm(np.ptp(places, axis=0)))
-    too_small = 0 < liveliest < _MOVEMENT_MM[0] and span < _LEAST_SPAN_MM
+    least = _MOVEMENT_MM[0] if len(places) > 1 else _MOVEMENT_MM[0] / 2  # a lip alone moves little
+    too_small = 0 < liveliest < least and span < _LEAST_SPAN_MM
     if too_small or liveliest > _MOVEMENT_MM[1]:
         return float(10.0 ** round(np.log10(_USUAL_MOVEMENT_MM / liveliest)))
     return 1.0
@@ -93,7 +94,7 @@ def geometry_faults(
     if (factor := unit_error(centres, movement)) != 1:
         setting = unit_setting(config.unit * factor)
         message = (
-            f"The coils move by {movement.max():.3g} mm, where articulators move by about "
+            f"The coils move by {float(f'{movement.max():.2g}'):g} mm, where articulators move by about "
             f"{_USUAL_MOVEMENT_MM:g}, so the unit is wrong. Set articulation.unit = "
             f"{setting!r}. {_OVERRULE}"
         )
@@ -106,11 +107,16 @@ def geometry_faults(
             f'view. Set articulation.back = "{plane[0]}" and articulation.up = "{plane[1]}".'
         )
         return [Problem("axis", f"{message} {_OVERRULE}")]
-    strays = list(_strays(places, dict(zip(coils, movement, strict=True))))
+    moves = dict(zip(coils, movement, strict=True))
+    strays = list(_strays(places, moves))
     if strays or not (wrong := misplaced(places)):
         return strays
     found = " and ".join(description for _, description in wrong[:2])
-    remedies = [*_axis_remedies(places, config), *_swap_remedies(places)] or [
+    # Swapped lips look like a flipped height, but the lower lip is the one that moves more.
+    lips_swapped = moves.get("UL", 0) > moves.get("LL", np.inf)
+    swaps = list(_swap_remedies(places, lips_swapped))
+    axes = [] if swaps and lips_swapped else list(_axis_remedies(places, config))
+    remedies = [*axes, *swaps] or [
         (
             "geometry",
             "Check articulation.back and articulation.up, which must leave out the sideways "
@@ -161,8 +167,10 @@ def _opposite(direction: str) -> str:
     return ("+" if direction[0] == "-" else "-") + direction[1]
 
 
-def _swap_remedies(places: Places) -> Iterator[tuple[str, str]]:
+def _swap_remedies(places: Places, lips_swapped: bool) -> Iterator[tuple[str, str]]:
     for one, other in combinations(places, 2):
+        if {one, other} == {"UL", "LL"} and not lips_swapped and "LJ" not in places:
+            continue
         if not misplaced({**places, one: places[other], other: places[one]}):
             advice = "exchange their channels in articulation.coils"
             yield "swapped", f"{one} and {other} are swapped: {advice}"

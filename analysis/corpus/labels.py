@@ -75,6 +75,14 @@ def segments_in(contents: Contents, config: LabelsConfig, audio: Audio) -> tuple
     tier = phone_tier(contents.tiers, config.tier)
     units = SECONDS | {"samples": 1 / audio.rate}
     unit = units[config.unit] if config.unit else tier.unit
+    if tier.sample_rate and config.unit != "samples":
+        unit = tier.unit
+        if tier.sample_rate != audio.rate and config.unit != "s":
+            raise CorpusError(
+                f"it counts samples at {tier.sample_rate:g} Hz, but the audio has {audio.rate} Hz. "
+                'Set labels.unit = "samples" if the counts are this audio\'s, or "s" if the '
+                "file's own rate is right."
+            )
     for interval in tier.intervals:
         if not (math.isfinite(interval.end - interval.start) and interval.start <= interval.end):
             raise CorpusError(
@@ -86,7 +94,7 @@ def segments_in(contents: Contents, config: LabelsConfig, audio: Audio) -> tuple
         for each in sorted(tier.intervals, key=lambda interval: interval.start)
         if each.end > max(0, each.start)
     ]
-    _require_fit(segments, audio, tier, {name: size / unit for name, size in units.items()})
+    _require_fit(segments, audio, {name: size / unit for name, size in units.items()})
     for first, second in pairwise(segments):
         if first.end > second.start + _OVERLAP_SECONDS:
             raise CorpusError(
@@ -104,9 +112,7 @@ def _phone(label: str, config: LabelsConfig) -> Phone:
     return phone_of(label, config.phones or "ipa")
 
 
-def _require_fit(
-    segments: Sequence[Segment], audio: Audio, tier: Tier, factors: dict[str, float]
-) -> None:
+def _require_fit(segments: Sequence[Segment], audio: Audio, factors: dict[str, float]) -> None:
     spoken = [segment for segment in segments if segment.phone.kind != "silence"]
     if not spoken:
         return
@@ -114,12 +120,6 @@ def _require_fit(
     usual = sorted(segment.end - segment.start for segment in spoken)[len(spoken) // 2]
     shortest, longest = _USUAL_PHONE_SECONDS
     latest = audio.duration + min(_OVERHANG_SECONDS, 0.1 * audio.duration)
-    if tier.sample_rate not in (None, audio.rate) and math.isclose(factors["s"] * tier.unit, 1):
-        raise CorpusError(
-            f"it counts samples at {tier.sample_rate:g} Hz, but the audio has {audio.rate} Hz. "
-            'Set labels.unit = "samples" if the counts are the audio\'s; if the audio was '
-            "resampled, restore it or correct the counts."
-        )
     if end <= latest and usual >= shortest:
         return
     fitting = [

@@ -15,7 +15,20 @@ from analysis.corpus.limits import MAX_COLUMNS
 from analysis.errors import CorpusError
 
 _NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
-_MISSING = ("", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "-", "--undefined--")
+_THOUSANDS = r"[-+]?[1-9]\d{0,2}(?:[.,]\d{3})+"
+_SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#null!", "#name?")
+_MISSING = (
+    "",
+    "na",
+    "n/a",
+    "nan",
+    "-nan",
+    "null",
+    "none",
+    "-",
+    "--undefined--",
+    *_SPREADSHEET_ERRORS,
+)
 _PROBED_LINES = 200
 
 
@@ -38,8 +51,10 @@ class Table:
         return range(last if spare else last + 1)
 
     def is_numeric(self, column: int) -> bool:
-        cells = self.cells[column]
-        return cells.dtype.kind in "fiu" or any(map(is_number, self.words(column)))
+        """Meant as numbers, though perhaps not readable as such."""
+        if self.cells[column].dtype.kind in "fiu":
+            return True
+        return bool(self.words(column).str.fullmatch(r"\W*\d[\d\W]*").any())
 
     def numbers(self, columns: Sequence[int]) -> Floats:
         return np.column_stack([self._numbers(column) for column in columns])
@@ -50,7 +65,10 @@ class Table:
         words = self.words(column)
         plain = words.str.replace("−", "-")
         if self.decimal == ",":
-            plain = plain.mask(plain.str.contains(".", regex=False)).str.replace(",", ".")
+            plain = plain.mask(
+                plain.str.fullmatch(_THOUSANDS) & plain.str.contains(".", regex=False)
+            )
+            plain = plain.str.replace(",", ".")
         numbers = pd.to_numeric(plain, errors="coerce")
         wrong = words[numbers.isna() & ~words.str.lower().isin(_MISSING)]
         if len(wrong):
@@ -96,9 +114,9 @@ def _parse_lines(lines: list[tuple[int, str]], ragged: bool) -> Table:
     first = next(index for index, row in enumerate(probed) if _is_data(row))
     header, first = _header(probed, first, width)
     if ragged:
-        header, first = [name.strip("# ") for name in probed[0]], 1
+        header, first = [name.strip("# ") for name in probed[0]], max(1, first)
         width = len(header)
-    body = [entry for entry in lines[first:] if not entry[1].lstrip().startswith("#")]
+    body = [entry for entry in lines[first:] if not _is_comment(entry[1])]
     while not body[-1][1].strip(delimiter + ' "'):
         body.pop()
     if width > MAX_COLUMNS:
@@ -106,8 +124,7 @@ def _parse_lines(lines: list[tuple[int, str]], ragged: bool) -> Table:
             f"it has {width} columns, and the limit is {MAX_COLUMNS}. Put one frame on each row."
         )
     _require_width(body, delimiter, width, ragged)
-    commas = any("," in cell and is_number(cell) for row in probed[first:] for cell in row)
-    decimal = "," if commas else "."
+    decimal = _decimal_mark(probed[first:])
     cells = pd.read_csv(
         io.BytesIO("\n".join(line for _, line in body).encode(errors="replace")),
         sep=delimiter,
@@ -126,11 +143,27 @@ def _parse_lines(lines: list[tuple[int, str]], ragged: bool) -> Table:
     return Table(tuple(header), cells, decimal)
 
 
+def _is_comment(line: str) -> bool:
+    start = line.lstrip()[:8].lower()
+    return start.startswith("#") and not start.startswith(_SPREADSHEET_ERRORS)
+
+
+def _decimal_mark(rows: list[list[str]]) -> str:
+    numbers = [cell.strip() for row in rows for cell in row if is_number(cell)]
+    commas = [number for number in numbers if "," in number]
+    if 0 < len(commas) < len(numbers) and all(re.fullmatch(_THOUSANDS, n) for n in commas):
+        raise CorpusError(
+            f"the comma in {commas[0]} may mark thousands or decimals. "
+            "Save it without thousands separators, or with decimal points."
+        )
+    return "," if commas else "."
+
+
 def _is_data(row: list[str]) -> bool:
     numbers = sum(map(is_number, row))
     words = sum(cell.strip().lower() not in _MISSING for cell in row) - numbers
     led = numbers >= 2 and (words <= numbers or is_number(row[0]))
-    return led and not row[0].lstrip().startswith("#")
+    return led and not _is_comment(row[0])
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -150,15 +183,18 @@ def _header(rows: list[list[str]], first: int, width: int) -> tuple[list[str], i
         return len({cell for cell in row if cell.strip().lower() not in _MISSING})
 
     def is_gap(row: list[str]) -> bool:
-        return len(row) == width and all(
-            is_number(cell) or cell.strip().lower() in _MISSING for cell in row
-        )
+        words = {cell.strip().lower() for cell in row if not is_number(cell)}
+        units = "-" in words and not any(map(is_number, row))
+        half_numbers = 2 * sum(map(is_number, row)) >= width
+        return len(row) == width and (half_numbers or words.issubset(_MISSING)) and not units
 
     while first and is_gap(rows[first - 1]):
         first -= 1
     # Of the full rows above the frames, names differ from each other more than units do.
     full = [row for row in rows[:first] if sum(map(bool, row)) > max(1, width / 2)]
     if not full:
+        while first and not any(rows[first]):  # the empty row under a title
+            first += 1
         return [], first
     header = [cell.strip() for cell in max(reversed(full), key=names)]
     header = header[1:] if header[0] == "#" and len(header) > width else header

@@ -102,7 +102,8 @@ def _has_clear_dips(shape: Bumps) -> bool:
 
 
 def _without_strays(values: Floats) -> Floats:
-    low, high = np.quantile(values, [0.05, 0.95])
+    ordered, cut = np.sort(values), len(values) // 20
+    low, high = ordered[cut], ordered[-1 - cut]
     margin = 0.5 * (high - low)
     return values[(values >= low - margin) & (values <= high + margin)]
 

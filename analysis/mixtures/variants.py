@@ -93,17 +93,18 @@ def find_variants(clouds: Sequence[tuple[Cloud, Ruler]]) -> list[Variants]:
     projections = [(ruler.along_axes(cloud) @ directions).T for cloud, ruler in clouds]
     raw, bumps = several_modes([line for lines in projections for line in lines])
 
-    p_values, labels = np.ones(len(clouds)), []
-    for index, ((cloud, _), lines) in enumerate(zip(clouds, projections, strict=True)):
-        first = index * len(TURNS)
-        effects = np.array([design_effect(line, cloud.texts) for line in lines])
-        by_turn = raw[first : first + len(TURNS)] ** (1 / effects) / TURN_SHARES
+    p_values = np.ones(len(clouds))
+    labels = [np.zeros(len(cloud.points), dtype=np.int64) for cloud, _ in clouds]
+    by_cloud = raw.reshape(len(clouds), len(TURNS))
+    for index in np.flatnonzero((by_cloud < TURN_SHARES).any(axis=1)):
+        texts, lines = clouds[index][0].texts, projections[index]
+        effects = np.array([design_effect(line, texts) for line in lines])
+        by_turn = by_cloud[index] ** (1 / effects) / TURN_SHARES
         turn = int(by_turn.argmin())
-        variant = _commonest_first(bumps[first + turn].nearest(lines[turn]))
-        texts = [len(np.unique(cloud.texts[variant == each])) for each in np.unique(variant)]
-        if len(texts) > 1 and min(texts) >= MIN_TEXTS_PER_VARIANT:
-            p_values[index] = min(1.0, by_turn[turn])
-        labels.append(variant)
+        variant = _commonest_first(bumps[index * len(TURNS) + turn].nearest(lines[turn]))
+        heard_in = [len(np.unique(texts[variant == each])) for each in np.unique(variant)]
+        if len(heard_in) > 1 and min(heard_in) >= MIN_TEXTS_PER_VARIANT:
+            p_values[index], labels[index] = min(1.0, by_turn[turn]), variant
 
     spreads = np.array([lines[0].std() for lines in projections])
     weighted = np.where(p_values < 1, p_values / _budget_weights(spreads), 1)

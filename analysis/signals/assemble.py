@@ -108,11 +108,8 @@ def _frame_recording(
     spectra = log_mel(utterance.audio, utterance.audio_rate)
     count = len(spectra)
     segment = segment_of_frames(utterance.segments, count)
-    if utterance.segments:
-        spoken = [each.phone.kind != "silence" for each in utterance.segments]
-        speech = np.array([*spoken, False])[segment]
-    else:
-        speech = speech_by_energy(spectra)
+    spoken = np.array([*(each.phone.kind != "silence" for each in utterance.segments), False])
+    speech = np.where(segment < 0, speech_by_energy(spectra), spoken[segment])
     positions: Floats = np.full((count, len(coils), 2), np.nan, dtype=np.float32)
     references, problems = None, list(utterance.problems)
     if (tracks := utterance.coils) is not None:

@@ -18,7 +18,7 @@ SHORTEST_SOUND = 3  # frames
 
 
 def speech_by_energy(log_mel: Floats) -> Bools:
-    """(frames,) for an utterance without labels."""
+    """(frames,) for wherever there are no labels."""
     # The lowest two bands hold mains hum and rumble.
     level = 10 * np.log10(np.exp(log_mel[:, 2:], dtype=np.float64).mean(axis=1))
     peak = ndimage.median_filter(level, 5).max()  # a click is no peak

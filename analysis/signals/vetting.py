@@ -24,6 +24,7 @@ _NO_PEAK = 0.35
 _SUSPECT_LAG, _WRONG_LAG, _WRONG_UTTERANCE_LAG = 3, 5, 8  # frames
 _LEAST_UTTERANCE_FRAMES = 120
 _APART_MM = 8.0
+_SUBJECTS = {"articulation": "articulation", "epg": "EPG"}  # by section of corpus.toml
 
 
 def checked_frames(
@@ -63,7 +64,7 @@ def vet(speaker: Speaker, frames: Frames) -> tuple[Frames, tuple[Problem, ...]]:
                 findings.append(_delayed(section, found.lag))
             if abs(found.lag) < _WRONG_LAG:
                 doubtful += _out_of_step(section, found, frames)
-    for section in ("articulation", "epg"):
+    for section in _SUBJECTS:
         names = {problem.utterance for own, problem in doubtful if own == section}
         if names:
             frames = _without(frames, section, np.array([t.name in names for t in frames.takes]))
@@ -118,8 +119,7 @@ def _movements(frames: Frames) -> Iterator[tuple[str, Floats]]:
 
 def _timing(section: str, lag: int) -> str:
     side = "after" if lag > 0 else "before"
-    subject = "EPG" if section == "epg" else section
-    return f"The {subject} comes {abs(lag) * 1000 // FRAME_RATE} ms {side} the sound"
+    return f"The {_SUBJECTS[section]} comes {abs(lag) * 1000 // FRAME_RATE} ms {side} the sound"
 
 
 def _delayed(section: str, lag: int) -> Problem:
@@ -132,7 +132,7 @@ def _delayed(section: str, lag: int) -> Problem:
 
 def _unrelated(section: str) -> Problem:
     message = (
-        f"The sound and the {section} files do not follow each other at any delay up to "
+        f"The sound and the {_SUBJECTS[section]} do not follow each other at any delay up to "
         f"{REACH / FRAME_RATE:g} s: they are out of step, or not the same recordings. Check the "
         f"file names, audio.channel, {section}.rate and {section}.offset."
     )
@@ -150,7 +150,7 @@ def _out_of_step(section: str, found: Synchrony, frames: Frames) -> Sequence[tup
     shifted = (elsewhere.max(axis=1) > 2 * in_step) & (elsewhere.max(axis=1) > 0.75 * usual)
     problems = []
     for index in np.flatnonzero(judged & (shifted | (in_step < 0.2 * usual))):
-        finding = f"The {section} file does not follow the sound"
+        finding = f"The {_SUBJECTS[section]} does not follow the sound"
         if shifted[index]:
             finding = _timing(section, int(LAGS[np.argmax(elsewhere[index])]))
         message = (

@@ -110,9 +110,8 @@ def _show(findings: _Findings, everything: bool) -> None:
         say(f"  speech   {speech}, {_count(summary['texts'], 'text')}")
         say(f"  coils    {' '.join(summary['coils']) or 'none'}")
         say(f"  labels   {labels if summary['labelled'] else 'none; silence is found by energy'}")
-        say(
-            f"  EPG      {_count(summary['with_epg'], 'utterance') if summary['with_epg'] else 'none'}"
-        )
+        epg = _count(summary["with_epg"], "utterance")
+        say(f"  EPG      {epg if summary['with_epg'] else 'none'}")
         say(f"  palate   {'traced' if summary['palate'] else 'no trace'}")
     for fault in findings.faults:
         say(f"\n{_wrapped(f'Error: {fault.message}', 2)}")
@@ -123,7 +122,10 @@ def _show(findings: _Findings, everything: bool) -> None:
         say(f"\n  {kind} ({len(problems)})")
         shown = problems if everything else problems[:_SHOWN_OF_A_KIND]
         for problem in shown:
-            say(_wrapped(": ".join(filter(None, [problem.utterance, problem.message])), 4))
+            named = (problem.utterance or "") in problem.message
+            say(
+                _wrapped(problem.message if named else f"{problem.utterance}: {problem.message}", 4)
+            )
         if len(problems) > len(shown):
             say(f"    and {len(problems) - len(shown)} more; --all lists them")
     say("")

@@ -9,6 +9,7 @@ from analysis.inference import inversion_table, invert
 from analysis.store import Results, SpeakerResults, open_results
 from analysis.store.csv_text import write_csv
 from app.commands.export import refuse_own_file
+from app.commands.terminal import printable
 
 MAX_SECONDS = 900
 
@@ -24,10 +25,10 @@ def run(folder: Path, audio: Path, out: Path, speaker: str | None, analysis: str
     analysis = analysis or next(iter(chosen.analyses), "default")
     inversion = invert(chosen, analysis, audio, max_seconds=MAX_SECONDS)
     write_csv(out, inversion_table(inversion))
-    print(f"Wrote {out}", file=sys.stderr)
-    print(("Warning: " if inversion.unlike else "") + inversion.likeness.text, file=sys.stderr)
+    lines = [f"Wrote {out}", ("Warning: " if inversion.unlike else "") + inversion.likeness.text]
     if chosen.synthetic:
-        print(f"The model is of a synthetic speaker: {chosen.name}.", file=sys.stderr)
+        lines.append(f"The model is of a synthetic speaker: {chosen.name}.")
+    print(printable("\n".join(lines)), file=sys.stderr)
 
 
 def _speaker(results: Results, name: str | None) -> SpeakerResults:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from analysis.store import Floats, LatentAnalysis, Phone
-from app.figures.style import INK, MUTED, PAPER, Figure, axis, figure, plain
+from app.figures.style import INK, PAPER, Figure, axis, figure, plain
 
 # Hues in degrees. The phones of a class differ in lightness and a little in hue.
 CLASS_HUES = {
@@ -87,9 +87,9 @@ def latent_map(latent: LatentAnalysis, phones: Sequence[Phone], track: Floats) -
         "name": "this utterance",
         "x": x,
         "y": y,
-        "line": {"color": MUTED, "width": 0.6},
-        "marker": {"color": MUTED, "size": 3},
-        "opacity": 0.6,
+        "line": {"color": INK, "width": 0.8},
+        "marker": {"color": INK, "size": 3},
+        "opacity": 0.4,
         "hoverinfo": "skip",
     }
     cursor = {
@@ -103,10 +103,10 @@ def latent_map(latent: LatentAnalysis, phones: Sequence[Phone], track: Floats) -
         "hoverinfo": "skip",
     }
     edge = 1 + 1 / (np.sqrt(len(latent.gtm.nodes)) - 1)
-    square = {"range": [-edge, edge], "showgrid": False, "constrain": "domain", "dtick": 0.5}
+    scale = {"range": [-edge, edge], "showgrid": False, "dtick": 0.5}
     return figure(
         [*_tiles(latent, phones), way, cursor],
-        xaxis=axis("First latent coordinate (no unit)", **square),
-        yaxis=axis("Second latent coordinate (no unit)", scaleanchor="x", **square),
-        legend={"font": {"size": 11}, "x": 1.2 if not phones else 1.02, "itemclick": "toggle"},
+        xaxis=axis("First latent coordinate (no unit)", **scale),
+        yaxis=axis("Second latent coordinate (no unit)", **scale),
+        legend={"font": {"size": 11}, "x": 1.2 if not phones else 1.02, "itemsizing": "constant"},
     )

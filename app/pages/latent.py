@@ -60,7 +60,7 @@ def layout(view: View) -> Component:
         for kind in ("svg", "png")
     ]
     completion = w.panel(
-        ["Complete a frame from a part of it", w.aside("in-sample: these models saw this frame")],
+        ["Complete a frame from a part of it", w.aside("in-sample: fitted to all utterances")],
         html.Div(id="completion", **w.attrs(data_settings=json.dumps(_settings(view, question)))),
         tools=saves,
     )
@@ -70,7 +70,7 @@ def layout(view: View) -> Component:
         ["The GTM's map", w.aside(shading)],
         latent_map(latent, view.frames.phones, track),
         w.file_name(view.speaker_name, name, "map"),
-        height=380,
+        height=346,
     )
     return w.page(completion, w.grid(chart, _errors(view, latent), columns=w.HALVES))
 

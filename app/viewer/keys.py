@@ -1,7 +1,8 @@
 """The viewer's keys, for the help overlay. `assets/viewer/modules/keys.mjs` acts on them."""
 
 KEYS = (
-    ("Space, f", "Play or pause; play the whole utterance"),
+    ("Space", "Play or pause the selection or view; with Shift, from the cursor"),
+    ("f", "Play the whole utterance"),
     ("← →", "Step one frame; with Shift, one phone"),
     ("↑ ↓", "Previous or next utterance"),
     ("m, p", "Next multimodal stretch; next filtered phone. Shift goes back"),

@@ -38,6 +38,15 @@ def opening_utterance(
     return int(_with_phones(frames, phones).argmax())
 
 
+def _texts(frames: Frames) -> list[str]:
+    """What each utterance says; where the corpus has no sentences, its phones."""
+    tokens = frames.tokens
+    symbols = np.array([p.ipa if p.kind != "silence" else "" for p in frames.phones], object)
+    starts = np.searchsorted(tokens.utterance, np.arange(1, len(frames.takes)))
+    spoken = np.split(symbols[tokens.phone], starts)
+    return [take.text or "".join(own) for take, own in zip(frames.takes, spoken, strict=True)]
+
+
 def listing(
     frames: Frames,
     analysis: CoilAnalysis | None,
@@ -48,10 +57,11 @@ def listing(
     only_multimodal: bool,
 ) -> dict[str, object]:
     count = len(frames.takes)
-    words = text.casefold().split()
-    passes = np.array(
-        [all(word in f"{t.name} {t.text}".casefold() for word in words) for t in frames.takes]
+    words, texts = text.casefold().split(), _texts(frames)
+    lines = (
+        f"{take.name} {said}".casefold() for take, said in zip(frames.takes, texts, strict=True)
     )
+    passes = np.array([all(word in line for word in words) for line in lines])
     passes &= _with_phones(frames, phones)
 
     strips, multimodal = np.zeros((count, STRIP_CELLS), bool), np.zeros(count, int)
@@ -70,7 +80,7 @@ def listing(
             {
                 "index": index,
                 "name": frames.takes[index].name,
-                "text": frames.takes[index].text,
+                "text": texts[index],
                 "duration": float(frames.takes[index].duration),
                 "multimodal": int(multimodal[index]),
                 "strip": np.flatnonzero(strips[index]).tolist(),

@@ -8,9 +8,8 @@ import { CanvasPen } from "../viewer/modules/pens.mjs";
 import { load, withQuery } from "../viewer/modules/requests.mjs";
 import { saveDrawing } from "../viewer/modules/saving.mjs";
 import { clamp, frameAt, segmentAt } from "../viewer/modules/utterance.mjs";
-import { cardsOf, drawCards, layOutCards } from "./modules/cards.mjs";
+import { cardsOf, drawCards, layOutCards, pageSize } from "./modules/cards.mjs";
 
-const LANE_HEIGHTS = { Spectrum: 56, Phones: 22, EPG: 24 };
 const TAIL_SECONDS = 0.1;
 const CAPTION_HEIGHT = 28;
 
@@ -95,7 +94,15 @@ class Completion {
     this.cards = el("canvas", { role: "img" });
     this.contacts = el("div.contacts", {}, articulation === "epg" ? sensors.map(contact) : []);
     this.status = el("p.note", { role: "status" }, "Loading the model…");
-    fill(this.host, toolbar, this.strip, el("div.cards", {}, this.cards, this.contacts), this.status);
+    this.more = button("button.more", { hidden: "" }, () => this.turnPage(), "Next modes ›");
+    fill(this.host, toolbar, this.strip, el("div.cards", {}, this.cards, this.contacts, this.more), this.status);
+  }
+
+  turnPage() {
+    const { modes, firstMode } = this.answer;
+    const next = firstMode + pageSize(modes, layOutCards(this.host.clientWidth, this.settings.articulation).count);
+    this.answer.firstMode = next < modes.length ? next : 0;
+    this.draw();
   }
 
   open(name) {
@@ -130,7 +137,7 @@ class Completion {
     try {
       for (let asked; asked !== address() && !this.closed; ) {
         const question = { ...this.question, time: this.time };
-        this.answer = { ...(await load((asked = address()))), question };
+        this.answer = { ...(await load((asked = address()))), question, firstMode: 0 };
         if (this.closed) return;
         this.draw();
       }
@@ -156,12 +163,12 @@ class Completion {
     if (!utterance) return;
     const width = this.host.clientWidth;
     const scene = { utterance, coils: [], state: { lanes: [] }, colours: colours() };
-    const lanes = lanesOf(scene).filter(({ title }) => title in LANE_HEIGHTS);
-    const pen = this.pen(this.strip, lanes.reduce((sum, { title }) => sum + LANE_HEIGHTS[title], 0));
+    const lanes = lanesOf(scene);
+    const pen = this.pen(this.strip, lanes.reduce((sum, { height }) => sum + height[0], 0));
     const x = (time) => (time / utterance.duration) * width;
     let top = 0;
-    for (const { title, draw } of lanes) {
-      const box = { width, height: LANE_HEIGHTS[title], x, view: [0, utterance.duration] };
+    for (const { height, draw } of lanes) {
+      const box = { width, height: height[0], x, view: [0, utterance.duration] };
       pen.within(0, top, width, box.height, () => draw(pen, box, scene));
       top += box.height;
     }
@@ -183,9 +190,12 @@ class Completion {
     const pen = this.pen(this.cards, layout.height);
     const { left, top, width } = layout.first;
     Object.assign(this.contacts.style, { left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${width}px` });
+    this.more.hidden = true;
+    this.more.style.left = `${layout.lastLeft}px`;
     if (!this.answer || !this.utterance) return;
-    const cards = cardsOf(this.answer, this.settings, layout.count);
+    const cards = cardsOf(this.answer, this.settings, layout.count, this.answer.firstMode);
     drawCards(pen, layout, cards, this, colours());
+    this.more.hidden = !cards.at(-1).others;
     this.cards.ariaLabel = cards.map(({ title, lines }) => [title, ...lines].join(", ")).join(". ");
     const legend =
       this.settings.articulation === "epg"
@@ -212,7 +222,7 @@ class Completion {
     if (!this.answer || !this.utterance) return;
     const { speaker, name, synthetic, articulation } = this.settings;
     const layout = layOutCards(this.host.clientWidth, articulation);
-    const cards = cardsOf(this.answer, this.settings, layout.count);
+    const cards = cardsOf(this.answer, this.settings, layout.count, this.answer.firstMode);
     const caption = [speaker, name, this.caption(), "in-sample", synthetic && "Synthetic speaker"].filter(Boolean).join(" · ");
     const [print, width] = [colours("light"), this.host.clientWidth];
     saveDrawing(`${this.utterance.fileName}-completion`, format, width, layout.height + CAPTION_HEIGHT, (pen) => {

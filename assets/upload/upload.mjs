@@ -10,6 +10,7 @@ const BADGES = { pass: "✓ Like the speaker", fail: "✕ Unlike the speaker" };
 const latest = latestOnly();
 const chooser = el("input", { type: "file", hidden: "", onchange: () => take(chooser.files[0]) });
 let file = null;
+const answers = new Map(); // for that file, by model
 
 const host = () => document.getElementById("upload");
 
@@ -46,13 +47,17 @@ function invert() {
   if (!file) return say("empty");
   Polytract.showRecording(null);
   say("busy", `Listening to ${file.name}…`);
-  const answer = send(host().dataset.view).then((response) => response.arrayBuffer());
+  const address = host().dataset.view;
+  const answer = answers.get(address) ?? send(address).then((response) => response.arrayBuffer());
+  answers.set(address, answer);
+  answer.catch(() => answers.get(address) === answer && answers.delete(address));
   latest(answer.then(unpack), show, (message) => refuse("empty", message));
 }
 
 function take(chosen) {
   if (!chosen) return;
   file = chosen;
+  answers.clear();
   chooser.value = "";
   invert();
 }

@@ -46,7 +46,8 @@ _PLAY = """async () => {
   const watcher = new MutationObserver(async () => {
     const frame = +viewer.dataset.frame;
     await rendered();
-    if (audio.currentTime && !audio.paused) drawn.push([performance.now(), frame, audio.currentTime]);
+    const heard = audio.currentTime;
+    if (heard && !audio.paused) drawn.push([performance.now(), frame, heard]);
   });
   watcher.observe(viewer, { attributeFilter: ["data-frame"] });
   await new Promise((done) => audio.addEventListener("ended", done, { once: true }));

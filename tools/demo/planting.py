@@ -50,7 +50,7 @@ class Reattached:
 
 ARTICULATIONS = (
     TwoWay("R", "TT", (-2.0, -11.0), 0.42, {}),
-    TwoWay("S", "TB", (1.0, -8.5), 0.3, {"T": 0.75}),
+    TwoWay("S", "TB", (1.0, -8.5), 0.25, {"T": 0.75}),
     Wide("N", "TD", (1.2, 3.0)),
 )
 REATTACHED = Reattached(101, "LL", (3.0, -3.5))

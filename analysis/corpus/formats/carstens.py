@@ -27,7 +27,8 @@ def read(path: Path) -> Contents:
     frames, spare = divmod(len(data) - offset, 4 * width)
     if spare or not frames:
         raise CorpusError(
-            f"it does not hold whole frames of {channels} channels. It was cut short: copy it again."
+            f"it does not hold whole frames of {channels} channels. "
+            "It was cut short: copy it again."
         )
     values = np.frombuffer(data, "<f4", offset=offset).reshape(frames, width)
     track = with_columns(Track(values, rate=rate), CARSTENS_COLUMNS)

@@ -1,19 +1,17 @@
 """MATLAB files: MVIEW's array of signals, or plain matrices."""
 
+import io
 import math
-import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.io import loadmat, whosmat
+from scipy.io import loadmat
 
 from analysis.arrays import Floats
 from analysis.corpus.contents import Audio, Channel, Contents, Format, Interval, Tier, Track
-from analysis.corpus.limits import MAX_FILE_BYTES
+from analysis.corpus.formats.matlab_frame import inflated
 from analysis.errors import CorpusError
-
-_MOST_COMPRESSION = 1100  # deflate's ceiling
 
 
 def read(path: Path) -> Contents:
@@ -28,9 +26,10 @@ def read(path: Path) -> Contents:
                     f"its MVIEW fields are damaged ({error}). Save it again from MATLAB."
                 ) from error
     tracks = tuple(
-        Track(value.astype(np.float64), name=name)
+        Track(value if value.dtype.kind == "f" else value.astype(np.float64), name=name)
         for name, value in variables.items()
         if isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype.kind in "fiu"
+        if value.size
     )
     if not tracks:
         raise CorpusError(
@@ -41,12 +40,9 @@ def read(path: Path) -> Contents:
 
 
 def _load(path: Path) -> dict[str, Any]:
-    most = min(MAX_FILE_BYTES // 8, path.stat().st_size * _MOST_COMPRESSION)
+    data = path.read_bytes()
     try:
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            claimed = sum(math.prod(map(int, shape)) for _, shape, _ in whosmat(file))
-            if claimed <= most:
-                return dict(loadmat(file, simplify_cells=True))
+        return dict(loadmat(io.BytesIO(inflated(data)), simplify_cells=True))
     except NotImplementedError as error:
         raise CorpusError(
             "it is in MATLAB's HDF5 format (7.3). Save it again with save(..., '-v7')."
@@ -55,10 +51,6 @@ def _load(path: Path) -> dict[str, Any]:
         raise CorpusError(
             f"it is damaged or cut short ({error}). Copy it again, or save it again from MATLAB."
         ) from error
-    raise CorpusError(
-        f"it claims {claimed} values, more than it can hold or the limit allows. "
-        "Save it again, with one utterance in a file."
-    )
 
 
 def _is_signal(entry: object) -> bool:

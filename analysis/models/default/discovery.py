@@ -22,7 +22,7 @@ from analysis.models.default.inputs import CLOSE_COLUMNS, Heard
 from analysis.models.default.types import Split
 from analysis.models.linear import residual_covariance
 
-CLUSTERS = 40
+CLUSTER_COUNTS = (40, 120)
 WIDEST_SHARES = (0.005, 0.01, 0.02, 0.04, 0.08)
 MIN_RUN = 3  # frames
 
@@ -71,13 +71,13 @@ def discover(
     unexplained = residuals.copy()
     for discovery in found:
         unexplained[discovery.rows, discovery.split.coil] = np.nan
-    clusters = _runs(_clusters(heard, rng), heard.clock, row_text)
+    clusters = [_runs(_clusters(heard, k, rng), heard.clock, row_text) for k in CLUSTER_COUNTS]
     candidates = []
     for coil in coils:
         size = shapes[:, coil, 0] + shapes[:, coil, 1]
         edges = np.quantile(size, 1 - np.array(WIDEST_SHARES))
         widest = [_runs(np.where(size > edge, 0, -1), heard.clock, row_text) for edge in edges]
-        candidates += _candidates(coil, [clusters, *widest], unexplained)
+        candidates += _candidates(coil, [*clusters, *widest], unexplained)
     return found + _confirmed(candidates, unexplained, labelled=False)
 
 
@@ -125,12 +125,12 @@ def _split(coil: int, residuals: Floats, row_variant: Ints, token_variant: Ints)
     return Split(coil, weights, offsets, covariances)
 
 
-def _clusters(heard: Heard, rng: np.random.Generator) -> Ints:
+def _clusters(heard: Heard, count: int, rng: np.random.Generator) -> Ints:
     """(rows,) by K-means on the spectrum's outline."""
     outline = heard.inputs[:, CLOSE_COLUMNS]
     outline = (outline - outline.mean(axis=0)) / np.sqrt(outline.std(axis=0) + np.float32(1e-6))
-    sample = outline[rng.choice(len(outline), 200 * CLUSTERS)]
-    centres, _ = kmeans(sample, CLUSTERS, iter=1, thresh=1e-3, seed=rng)
+    sample = outline[rng.choice(len(outline), 60 * count)]
+    centres, _ = kmeans(sample, count, iter=1, thresh=1e-2, seed=rng)
     return np.asarray(vq(outline, centres, check_finite=False)[0])
 
 

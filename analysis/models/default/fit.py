@@ -10,7 +10,7 @@ from analysis.errors import TooLittleDataError
 from analysis.mixtures import batches
 from analysis.mixtures.types import Mixtures
 from analysis.models.default.discovery import Stretches, discover
-from analysis.models.default.gate import fit_gate
+from analysis.models.default.gate import fit_gate, split_evidence
 from analysis.models.default.inputs import Heard, hear
 from analysis.models.default.predict import densities, network_inputs
 from analysis.models.default.regression import FoldRegression, regress
@@ -32,7 +32,8 @@ class Lessons:
     positions: Floats
     fold: Ints
     text: Ints
-    phones: Stretches | None
+    phone: Ints
+    tokens: Stretches | None
 
 
 def fit_default(frames: Frames, seed: int, work: Work) -> tuple[dict[str, Mixtures], DefaultModel]:
@@ -67,7 +68,7 @@ def _lessons(frames: Frames, seed: int) -> Lessons:
         phones = Stretches(frames.row_token, frames.row_middle_token, tokens.phone, text)
     heard = hear(frames.log_mel, frames.starts, frames.speech_frames)
     text = frames.take_text[frames.row_utterance]
-    return Lessons(frames.coils, heard, frames.row_positions, fold, text, phones)
+    return Lessons(frames.coils, heard, frames.row_positions, fold, text, frames.row_phone, phones)
 
 
 def _fit_groups(
@@ -90,9 +91,12 @@ def _fit_fold(
     inputs, residuals = network_inputs(heard, predictions), lessons.positions[rows] - predictions
     side = np.unique(lessons.fold[rows], return_inverse=True)[1] % 2 == 0
     spread, shapes = fit_spread(inputs, heard.clock, residuals, side, rng)
-    phones = None if lessons.phones is None else lessons.phones.within(rows)
+    phones = None if lessons.tokens is None else lessons.tokens.within(rows)
     found = discover(heard, residuals, shapes, lessons.text[rows], phones, rng)
-    gate = fit_gate(inputs, residuals, spread, shapes, found, rng) if found else None
+    gate = None
+    if found:
+        evidence = split_evidence(residuals, spread, shapes, found)
+        gate = fit_gate(inputs, evidence, found, lessons.phone[rows], rng)
     splits = tuple(discovery.split for discovery in found)
     return DefaultModel(lessons.coils, regression.model, spread, splits, gate)
 

@@ -48,4 +48,4 @@ def hear(log_mel: Floats, starts: Ints, at: Ints) -> Heard:
     near = (smoother(clock, 1.2) @ cepstra)[neighbours(starts, at, NEAR_OFFSETS)]
     far = (smoother(clock, 3) @ cepstra[:, :FAR_CEPSTRA])[neighbours(starts, at, FAR_OFFSETS)]
     columns = [part[:, offset] for part in (near, far) for offset in range(part.shape[1])]
-    return Heard(np.hstack(columns, dtype=np.float32), clock[at])
+    return Heard(np.hstack([*columns, log_mel[at]], dtype=np.float32), clock[at])

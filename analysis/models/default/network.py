@@ -10,8 +10,8 @@ from analysis.models.default.types import Network
 
 HIDDEN = (96, 48)
 BATCH = 256
-RATE = 0.004
-DECAY = 0.1
+RATE = 0.007
+DECAY = 0.3
 BLOCK = 8192
 
 # The loss's gradient with respect to the outputs, given those outputs and their rows.
@@ -30,6 +30,11 @@ def _activations(network: Network, inputs: Floats) -> list[Floats]:
         layer += biases
         layers.append(np.maximum(layer, 0, out=layer) if depth < len(HIDDEN) else layer)
     return layers
+
+
+def draw_count(rows: int, passes: int, max_steps: int) -> int:
+    """How many rows to draw for `train`."""
+    return int(np.clip(passes * rows, BATCH, max_steps * BATCH))
 
 
 def train(

@@ -8,14 +8,14 @@ import numpy as np
 
 from analysis.arrays import Bools, Floats, Ints
 from analysis.models.default.inputs import smoother
-from analysis.models.default.network import BATCH, outputs, train
+from analysis.models.default.network import draw_count, outputs, train
 from analysis.models.default.types import Network, Spread
 from analysis.models.linear import MIN_VARIANCE, residual_covariance
 
 FREEDOM = 10.0  # of the Student's t that is trained on, so that outliers do not steer it
-PASSES = 4
-MAX_STEPS = 500
-INPUT_NOISE = 0.5
+PASSES = 6
+MAX_STEPS = 600
+INPUT_NOISE = 1.0
 SHAPE_LIMIT = 2.5
 SMOOTHING = 1.5  # frames
 TRUSTS = np.linspace(0, 1.2, 7)
@@ -106,7 +106,7 @@ def _train(inputs: Floats, whitened: Floats, rows: Ints, rng: np.random.Generato
         slopes[np.isnan(slopes)] = 0  # an unmeasured coil teaches nothing
         return slopes.reshape(raw.shape)
 
-    draws = rng.choice(rows, int(np.clip(PASSES * len(rows), BATCH, MAX_STEPS * BATCH)))
+    draws = rng.choice(rows, draw_count(len(rows), PASSES, MAX_STEPS))
     return train(inputs, draws, np.zeros(whitened.shape[1] * 3), gradient, rng, INPUT_NOISE)
 
 

@@ -11,13 +11,17 @@ const BEFORE_MODES = 3;
 export function layOutCards(width, articulation) {
   const [across, down] = SIZES[articulation];
   const count = Math.max(Math.floor((width + GAP) / (across + GAP)), BEFORE_MODES + 2);
-  return { count, height: ABOVE + down + BELOW, first: { left: 0, top: ABOVE, width: across, height: down } };
+  const first = { left: 0, top: ABOVE, width: across, height: down };
+  return { count, height: ABOVE + down + BELOW, first, lastLeft: (count - 1) * (across + GAP) };
 }
 
 const chance = (probability) => `${fixed(100 * probability, probability < 0.095 ? 1 : 0)}%`;
 
-// At most `count`: the last one sums up any modes that do not fit.
-export function cardsOf({ truth, known, mean, modes }, { articulation }, count) {
+// How many modes are shown at a time.
+export const pageSize = (modes, count) => count - BEFORE_MODES - (modes.length > count - BEFORE_MODES ? 1 : 0);
+
+// At most `count`, with the modes from `first` on. The last card sums up those left out.
+export function cardsOf({ truth, known, mean, modes }, { articulation }, count, first) {
   const hidden = [...known.keys()].filter((i) => !known[i]);
   const measured = hidden.filter((i) => !Number.isNaN(truth[i]));
   const error = (values) => measured.reduce((sum, i) => sum + (values[i] - truth[i]) ** 2, 0);
@@ -38,15 +42,15 @@ export function cardsOf({ truth, known, mean, modes }, { articulation }, count) 
     lines.push(`error bars ±${fixed(spread, 2)}${unit}`);
     return { title: `Mode ${index + 1} · ${chance(probability)}`, lines, values, bars, probability, closest };
   });
-  const room = count - BEFORE_MODES;
-  if (cards.length > room) {
-    const rest = cards.splice(room - 1);
+  const shown = cards.slice(first, first + pageSize(modes, count));
+  const rest = cards.filter((card) => !shown.includes(card));
+  if (rest.length) {
     const total = rest.reduce((sum, { probability }) => sum + probability, 0);
-    const remark = [`${rest.length} more modes,`, `${chance(total)} together`];
+    const remark = [`${counted(rest.length, "other mode")},`, `${chance(total)} in all`];
     if (rest.some(({ closest }) => closest)) remark.push("(one is the closest)");
-    cards.push({ title: "", lines: [], remark });
+    shown.push({ title: "", lines: [], remark, others: true });
   }
-  return [...frame, { title: "Mean", lines: errorLine(mean), values: mean }, ...cards];
+  return [...frame, { title: "Mean", lines: errorLine(mean), values: mean }, ...shown];
 }
 
 function drawPalate(pen, { width }, card, { answer, settings }, colours) {

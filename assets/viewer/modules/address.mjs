@@ -4,16 +4,14 @@ import { withQuery } from "./requests.mjs";
 
 const SETTLE = 250; // ms between writes: Safari refuses more than 100 in 10 s
 
-const span = (times) => times?.map((time) => +time.toFixed(4)).join(",");
-
 export function stateParams(state) {
   const lanes = state.lanes.join(",") || "none";
   return {
     t: state.time?.toFixed(2),
     coil: state.coil,
     mode: state.mode,
-    zoom: span(state.zoom),
-    sel: span(state.selection),
+    zoom: state.zoom?.join(","),
+    sel: state.selection?.join(","),
     loop: state.loop ? 1 : null,
     speed: state.speed === 1 ? null : state.speed,
     lanes: lanes === "entropy" ? null : lanes,

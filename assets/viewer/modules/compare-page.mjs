@@ -76,9 +76,8 @@ export class ComparePage {
       const setting = (side) => ({ ...sides[side].source, links: links[side], beside: utterances[1 - side] });
       const show = (side, start) => this.viewers[side].show(utterances[side], setting(side), start);
       show(lead, state);
-      const { state: settled, untouched } = this.viewers[lead];
+      const { state: settled } = this.viewers[lead];
       show(1 - lead, { ...settled, mode: null, overlay: null, ...this.#carried(settled, lead) });
-      this.viewers[1 - lead].untouched = untouched;
       this.#activate(lead);
       this.#drawHeads();
       claim();

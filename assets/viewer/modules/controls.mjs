@@ -42,7 +42,7 @@ export class Controls {
     const speed = (value) =>
       this.#toggle(`${value}×`, "Playback speed, at the same pitch (R)", (state) => state.speed === value, () => ({ speed: value }));
     const zoom = (text, label, key, act) => button("option", { "aria-label": label, hint: `${label} (${key})` }, act, text);
-    this.play = button("button.pv-play", { hint: "Plays the selection, or from the cursor (Space). F plays it all." }, () => viewer.togglePlay());
+    this.play = button("button.pv-play", { hint: "Plays the selection, or else what is in view (Space). Shift Space plays from the cursor." }, () => viewer.togglePlay());
     this.toSelection = zoom("selection", "Zoom to the selection: drag on the timeline, or click a phone", "E", () => viewer.zoomToSelection());
     fill(
       this.root,

@@ -19,6 +19,13 @@ export function fill(node, ...children) {
   return node;
 }
 
+// Like `fill`, but the focus passes to the new child with the same `data-focus`.
+export function refill(node, ...children) {
+  const focused = node.contains(document.activeElement) && document.activeElement.dataset.focus;
+  fill(node, ...children);
+  if (focused) node.querySelector(`[data-focus="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
+}
+
 // After a mouse click the button gives up the focus, so that Space still plays.
 export function button(name, attributes, act, ...children) {
   const onclick = (event) => {

@@ -1,6 +1,6 @@
 // The frame under the cursor in numbers: each coil's entropy, measured position and modes.
 
-import { button, coilTag, el, fill, fixed, percent, phoneTag } from "./dom.mjs";
+import { button, coilTag, el, fill, fixed, percent, phoneTag, refill } from "./dom.mjs";
 import { hasDensities, modesAt, pointAt, segmentAt } from "./utterance.mjs";
 
 const pair = (point) => point.map((value) => el("span.pv-value", {}, fixed(value, 1)));
@@ -86,7 +86,7 @@ export class FramePanel {
       predicted && heading("Modes", "weight, x, y (mm)", `${look.hints.modes} Weight: ${look.hints.weight}`),
     );
     const rows = coils.map((coil) => coilRow(scene, coil, this.viewer));
-    redrawKeepingFocus(this.body, el("table", {}, el("thead", {}, head), el("tbody", {}, rows)));
+    refill(this.body, el("table", {}, el("thead", {}, head), el("tbody", {}, rows)));
     if (!this.viewer.playing) this.#reveal(rows[coils.indexOf(scene.focus)]);
   }
 
@@ -94,10 +94,4 @@ export class FramePanel {
     const hidden = row && row.getBoundingClientRect().bottom - this.body.getBoundingClientRect().bottom;
     if (hidden > 0) this.body.scrollTop += hidden;
   }
-}
-
-export function redrawKeepingFocus(parent, ...children) {
-  const focused = parent.contains(document.activeElement) && document.activeElement.dataset.focus;
-  fill(parent, ...children);
-  if (focused) parent.querySelector(`[data-focus="${CSS.escape(focused)}"]`)?.focus();
 }

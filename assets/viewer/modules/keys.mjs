@@ -45,7 +45,7 @@ function actions(viewer, page, shift) {
   const direction = shift ? -1 : 1;
   const step = (way) => (shift ? stepPhone(viewer, way) : viewer.seek((viewer.frame + way) / utterance.frameRate));
   return {
-    " ": () => viewer.togglePlay(),
+    " ": () => viewer.togglePlay(shift),
     f: () => viewer.play([0, utterance.duration]),
     arrowleft: () => step(-1),
     arrowright: () => step(1),

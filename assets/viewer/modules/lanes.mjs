@@ -143,9 +143,12 @@ function trace(pen, box, scene, coil, { read, band, path, modes, floor }) {
   return [fixed(high, 0), fixed(low, 0)];
 }
 
+const positionOf = (axis) => ({ measured }, frame) => measured?.[2 * frame + axis] ?? NaN;
+const speedOf = ({ speed }, frame) => speed?.[frame] ?? NaN;
+
 const position = (axis) => (pen, box, scene, coil) =>
   trace(pen, box, scene, coil, {
-    read: ({ measured }, frame) => measured?.[2 * frame + axis] ?? NaN,
+    read: positionOf(axis),
     band: coil.band && [0, 1].map((end) => (frame) => coil.band[4 * frame + 2 * axis + end]),
     path: (frame) => coil.path[2 * frame + axis],
     modes: (frame) => modesAt(coil, frame).map((mode) => mode.position[axis]),
@@ -153,17 +156,17 @@ const position = (axis) => (pen, box, scene, coil) =>
 
 const speed = (pen, box, scene, coil) =>
   trace(pen, box, scene, coil, {
-    read: (source, frame) => source.speed?.[frame] ?? NaN,
+    read: speedOf,
     path: !coil.measured && ((frame) => coil.pathSpeed[frame]),
     floor: 0,
   });
 
-// `height` is [least, preferred] in pixels.
+// `height` is [least, preferred] in pixels. `read` gives the value shown at the cursor.
 export const COIL_LANES = {
   entropy: { title: "entropy", unit: "nats", height: [15, 26], draw: entropy, hint: "entropy_lane" },
-  x: { title: "x", unit: "mm", height: [28, 76], draw: position(0), hint: "position_lane" },
-  y: { title: "y", unit: "mm", height: [28, 76], draw: position(1), hint: "position_lane" },
-  speed: { title: "speed", unit: "mm/s", height: [28, 60], draw: speed, hint: "speed_lane" },
+  x: { title: "x", unit: "mm", height: [28, 76], draw: position(0), read: positionOf(0), hint: "position_lane" },
+  y: { title: "y", unit: "mm", height: [28, 76], draw: position(1), read: positionOf(1), hint: "position_lane" },
+  speed: { title: "speed", unit: "mm/s", height: [28, 60], draw: speed, read: speedOf, hint: "speed_lane" },
 };
 
 export function lanesOf({ utterance, coils, focus, state }) {
@@ -173,7 +176,7 @@ export function lanesOf({ utterance, coils, focus, state }) {
   const kinds = Object.keys(COIL_LANES).filter((kind) => state.lanes.includes(kind));
   return [
     { title: "Waveform", height: [20, 40 * roomy], draw: waveform },
-    { title: "Spectrogram", height: [44, 110 * roomy], draw: spectrogram },
+    { kind: "spectrogram", title: "Spectrogram", height: [44, 110 * roomy], draw: spectrogram },
     utterance.segments.length && { kind: "phones", title: "Phones", height: [22, 24], draw: phones },
     utterance.epg && { title: "EPG", height: [24, 26 * roomy], draw: contacts, hint: "epg_lane" },
     ...kinds.flatMap((kind) => coilsOf(kind).map((coil) => ({ ...COIL_LANES[kind], kind, coil }))),

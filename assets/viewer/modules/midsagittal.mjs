@@ -7,9 +7,10 @@ import { textWidth } from "./pens.mjs";
 import { frameAt, hasDensities, modesAt, pointAt } from "./utterance.mjs";
 
 const MARGIN = { left: 42, right: 10, top: 8, bottom: 34 };
-const GRID_PIXELS = 36;
+const GRID_PIXELS = 46;
 const PADDING_MM = 3;
 const TRAIL_SECONDS = 0.15;
+const REGION_DEVIATIONS = 2.15; // how far a Gaussian's 90% region reaches
 const CURVE_STEPS = 12;
 const PATH_DASH = [1, 4];
 const OVERLAY_DASH = [6, 4];
@@ -120,9 +121,11 @@ function cross(pen, [x, y], arm, stroke, width) {
 // Sets each label on the first side of its mark where it covers nothing.
 function drawLabels(pen, { colours }, labels, box) {
   const taken = labels.map(({ at: [x, y] }) => [x - 5, y - 5, x + 5, y + 5]);
-  for (const { text, at: [x, y], bold } of labels) {
+  for (const { text, at: [x, y], bold, reach = 0 } of labels) {
+    if (x < 0 || y < 0 || x > box.width || y > box.height) continue;
     const width = textWidth(text, { bold });
-    const sides = [[9, -9], [9, 10], [-9 - width, -9], [-9 - width, 10], [-width / 2, -22], [-width / 2, 23]];
+    const beside = reach ? [[reach, 0], [-reach - width, 0]] : [];
+    const sides = [...beside, [9, -9], [9, 10], [-9 - width, -9], [-9 - width, 10], [-width / 2, -22], [-width / 2, 23]];
     const boxes = sides.map(([dx, dy]) => [x + dx, y + dy - 6, x + dx + width, y + dy + 6]);
     const inside = (a) => a[0] > 0 && a[1] > 0 && a[2] < box.width && a[3] < box.height;
     const clear = (a) => taken.every((b) => a[2] < b[0] || b[2] < a[0] || a[3] < b[1] || b[3] < a[1]);
@@ -138,13 +141,14 @@ function drawMarks(pen, scene, place, box) {
   for (const coil of coils) {
     const { colour } = look.coils[coil.name];
     const modes = modesAt(coil, frame);
-    for (const { rank, weight, position, onPath } of modes) {
+    for (const { rank, weight, position, spread, onPath } of modes) {
       const at = place(position);
       const several = modes.length > 1;
       if (state.mode === rank && scene.focus === coil) pen.circle(...at, 11, { stroke: colours.accent, width: 2 });
       if (several && onPath && state.path) pen.circle(...at, 7.5, { stroke: colours.ink, width: 1 });
       cross(pen, at, several ? 5 : 3.5, colours.ink, several ? 1.75 : 1);
-      if (several) labels.push({ text: `${coil.name} ${rank}: ${percent(weight)}`, at });
+      const reach = place([position[0] + REGION_DEVIATIONS * spread[0], 0])[0] - at[0] + 7;
+      if (several) labels.push({ text: `${coil.name} mode ${rank}: ${percent(weight)}`, at, reach: Math.max(reach, 13) });
       targets.push({ coil: coil.name, rank, at });
     }
     const [measured, drawn] = [coil.measured, trackOf(coil)].map((track) => pointAt(track, frame));

@@ -30,6 +30,7 @@ export class CanvasPen {
     const [across, down] = [Math.round(width * scale), Math.round(height * scale)];
     if (canvas.width !== across || canvas.height !== down) {
       Object.assign(canvas, { width: across, height: down });
+      Object.assign(canvas.style, { width: `${across / scale}px`, height: `${down / scale}px` });
     }
     this.context = canvas.getContext("2d");
     this.context.reset();

@@ -35,9 +35,6 @@ export class TimelineView {
       const { height } = this.layout;
       this.root.style.height = `${Math.min(height, room)}px`;
       this.root.style.overflowY = height > room ? "scroll" : "hidden";
-      for (const canvas of [this.lanes, this.cursor]) {
-        Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
-      }
       drawLanes(pen(this.lanes), this.layout, scene);
       const heading = (lane) =>
         el("div", { hint: scene.look.hints[lane.hint], style: { height: `${lane.height}px`, width: `${GUTTER}px` } });
@@ -55,13 +52,20 @@ export class TimelineView {
     const time = this.#timeAt(event);
     const lane = this.layout.lanes.find(({ top, height }) => event.offsetY < top + height);
     const segment = lane?.kind === "phones" && this.viewer.utterance.segments.find(({ start, end }) => start <= time && time < end);
-    return { time, coil: lane?.kind === "entropy" ? lane.coil : null, segment };
+    return { time, lane, coil: lane?.kind === "entropy" ? lane.coil : null, segment };
   }
 
   #describe(event) {
-    const { segment } = this.#under(event);
-    const length = segment && Math.round(1000 * (segment.end - segment.start));
-    this.cursor.title = segment ? `${segment.ipa} (${segment.label}), ${length} ms. Click to select.` : "";
+    const { time, lane, segment } = this.#under(event);
+    let title = "";
+    if (segment) {
+      const length = Math.round(1000 * (segment.end - segment.start));
+      title = `${segment.ipa} (${segment.label}), ${length} ms. Click to select.`;
+    } else if (lane?.kind === "spectrogram") {
+      const hertz = this.viewer.utterance.spectrogram.top * (1 - (event.offsetY - lane.top) / lane.height);
+      title = `${time.toFixed(3)} s, about ${50 * Math.round(hertz / 50)} Hz`;
+    }
+    this.cursor.title = title;
   }
 
   #press(down) {

@@ -1,5 +1,6 @@
 // The lanes on one time axis, and the cursor and selection that lie over them.
 
+import { fixed } from "./dom.mjs";
 import { lanesOf } from "./lanes.mjs";
 import { ticks } from "./look.mjs";
 import { textWidth } from "./pens.mjs";
@@ -75,11 +76,11 @@ export function drawLanes(pen, layout, scene) {
   drawTimeAxis(pen, scene, layout);
 }
 
-export function drawCursor(pen, { length, bottom, height, x }, { state, colours, view, utterance }) {
+export function drawCursor(pen, { lanes, length, bottom, height, x }, { state, frame, colours, view, utterance }) {
   pen.within(GUTTER, 0, length, height, () => {
     if (state.selection) {
       const [left, right] = state.selection.map(x);
-      pen.rect(left, 0, right - left, bottom, { fill: colours.accent, alpha: 0.13 });
+      pen.rect(left, 0, right - left, bottom, { fill: colours.accent, alpha: 0.09 });
       const edges = [left, right].map((edge) => [edge, 0, edge, bottom]);
       pen.lines(edges, { stroke: colours.accent, dash: [4, 3] });
       const label = `${Math.round(1000 * (state.selection[1] - state.selection[0]))} ms`;
@@ -91,6 +92,12 @@ export function drawCursor(pen, { length, bottom, height, x }, { state, colours,
     const at = x(state.time);
     pen.lines([[at, 0, at, bottom]], { stroke: colours.accent, width: 1.5 });
     pen.lines([[at - 5, 0, at + 5, 0, at, 6]], { fill: colours.accent, closed: true });
+    const side = at > length - 70 ? -1 : 1;
+    const style = { fill: colours.ink, halo: colours.surface, size: 10, align: side > 0 ? "start" : "end" };
+    for (const { read, coil, unit, top } of lanes) {
+      const value = read?.(coil, frame) ?? NaN;
+      if (!Number.isNaN(value)) pen.text(`${fixed(value, 1)} ${unit}`, at + 5 * side, top + 8, style);
+    }
     if (!state.zoom) return;
     // Where the zoomed part lies in the whole utterance.
     const [left, right] = view.map((time) => (time / utterance.duration) * length);

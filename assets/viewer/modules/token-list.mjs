@@ -1,7 +1,6 @@
 // "Is this mode real?": the recorded tokens that sound like the frame and lie in the chosen mode.
 
-import { button, counted, el, fixed } from "./dom.mjs";
-import { redrawKeepingFocus } from "./frame-panel.mjs";
+import { button, counted, el, fixed, refill } from "./dom.mjs";
 import { modesAt } from "./utterance.mjs";
 
 function summary({ similar, state, focus, frame }) {
@@ -39,7 +38,7 @@ export function drawTokenList(root, scene, viewer) {
   const csv = viewer.links.similarCsv(focus.name, scene.frame);
   const scrolled = root.querySelector("ol")?.scrollTop ?? 0;
   const list = el("ol", {}, tokens.map((token) => tokenRow(token, scene, viewer)));
-  redrawKeepingFocus(
+  refill(
     root,
     el(
       "header",

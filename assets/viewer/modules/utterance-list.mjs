@@ -1,6 +1,6 @@
 // The list of utterances, each with a strip that shows where its multimodal frames are.
 
-import { counted, el, fill } from "./dom.mjs";
+import { counted, el, refill } from "./dom.mjs";
 import { latestOnly, load, withQuery } from "./requests.mjs";
 
 const ROW_HEIGHT = 46; // as in viewer.css
@@ -92,13 +92,14 @@ export class UtteranceList {
     const count = Math.ceil(this.scroller.clientHeight / ROW_HEIGHT) + 2 * SPARE_ROWS;
     this.rows.style.paddingTop = `${first * ROW_HEIGHT}px`;
     const rows = this.utterances.slice(first, first + count).map((row) => this.#row(row));
-    fill(this.rows, rows.length ? rows : el("li.note.pv-nothing", {}, "No utterance passes these filters."));
+    refill(this.rows, rows.length ? rows : el("li.note.pv-nothing", {}, "No utterance passes these filters."));
   }
 
   #row({ name, text, duration, multimodal, strip }) {
     const onclick = (event) => {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
+      if (event.detail) event.currentTarget.blur();
       this.page.open(name);
     };
     const share = (cells) => `${(100 * cells) / this.cells}%`;
@@ -109,7 +110,7 @@ export class UtteranceList {
     ];
     const link = el(
       "a",
-      { href: this.page.hrefOf(name), onclick, "aria-current": name === this.current ? "true" : null },
+      { href: this.page.hrefOf(name), onclick, "data-focus": name, "aria-current": name === this.current ? "true" : null },
       el("span.pv-line", {}, el("span.pv-stem", { title: name }, name), where),
       el("span.pv-text", { title: text || null }, text || `${duration.toFixed(1)} s`),
     );

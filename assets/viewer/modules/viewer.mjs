@@ -19,8 +19,13 @@ const PANEL_INTERVAL = 120; // ms between updates of the numbers while playing; 
 const REACH = 16; // pixels within which a click takes a mode
 const TIMELINE_SHARE = { usual: 0.42, traces: 0.5 };
 
+// Short enough for the address to hold exactly.
+const tidy = (time) => +time.toFixed(4);
+
 export class Viewer {
   playing = false;
+  #pausedAt = null;
+  #modeFrame = 0; // the frame whose mode is chosen; it stays while the sound plays
   #request = 0;
   #panelDrawn = 0;
   #targets = [];
@@ -51,12 +56,13 @@ export class Viewer {
       this.timeline.root,
       this.tokens,
     );
-    this.sizes = new Map();
+    const watched = [this.root, this.timeline.root, ...figures];
+    this.sizes = new Map(watched.map((node) => [node, new DOMRect()]));
     const sizes = new ResizeObserver((entries) => {
       for (const { target, contentRect } of entries) this.sizes.set(target, contentRect);
       this.redraw();
     });
-    for (const node of [this.root, this.timeline.root, ...figures]) sizes.observe(node);
+    for (const node of watched) sizes.observe(node);
   }
 
   // `setting` has the look, the chosen coils and phones, the marks for captions, and the links.
@@ -64,8 +70,8 @@ export class Viewer {
   show(utterance, setting, state) {
     this.pause();
     Object.assign(this, { utterance, setting, links: setting.links, state: { ...state } });
-    this.untouched = state.time === null;
-    if (this.untouched) {
+    this.#pausedAt = null;
+    if (state.time === null) {
       const [stop] = multimodalStops(utterance, this.coils, setting.phones);
       this.state.time = (stop?.frame ?? utterance.speech[utterance.speech.length >> 1] ?? 0) / utterance.frameRate;
     }
@@ -103,11 +109,8 @@ export class Viewer {
 
   // A change that came from elsewhere, and so is not passed on.
   follow(changes) {
-    if ("time" in changes) {
-      this.untouched = false;
-      if (frameAt(this.utterance, changes.time) !== this.frame) this.state.mode = null;
-    }
     Object.assign(this.state, changes);
+    if (!this.playing && this.frame !== this.#modeFrame && !("mode" in changes)) this.state.mode = null;
     if (this.playing && ("speed" in changes || "loop" in changes)) player.adjust(this.state);
     this.#settle();
     this.redraw();
@@ -118,16 +121,17 @@ export class Viewer {
     const { state, utterance, links } = this;
     const { duration } = utterance;
     state.time = clamp(state.time, 0, duration);
-    const selection = state.selection?.map((time) => clamp(time, 0, duration));
+    const selection = state.selection?.map((time) => tidy(clamp(time, 0, duration)));
     state.selection = selection?.[1] > selection?.[0] ? selection : null;
     if (state.zoom) {
       const length = Math.max(state.zoom[1] - state.zoom[0], SHORTEST_VIEW);
       const start = clamp(state.zoom[0], 0, duration - length);
-      state.zoom = length < duration ? [start, start + length] : null;
+      state.zoom = length < duration - 0.001 ? [start, start + length].map(tidy) : null;
     }
     const focus = this.coils.find(({ name }) => name === state.coil);
-    if (!focus || !links.similar || state.mode > modesAt(focus, this.frame).length) state.mode = null;
-    this.#need("similar", state.mode && links.similar(state.coil, this.frame), { mode: null });
+    if (!this.playing) this.#modeFrame = this.frame;
+    if (!focus || !links.similar || state.mode > modesAt(focus, this.#modeFrame).length) state.mode = null;
+    this.#need("similar", state.mode && links.similar(state.coil, this.#modeFrame), { mode: null });
     this.#need("overlay", state.overlay && links.utterance?.(state.overlay.name), { overlay: null });
   }
 
@@ -154,15 +158,16 @@ export class Viewer {
     cancelAnimationFrame(this.#request);
     this.#request = 0;
     const room = this.sizes.get(this.root);
-    if (!this.utterance || !room?.width) return;
+    if (!this.utterance || !room.width) return;
     const scene = this.scene();
     const figure = (canvas, draw) => {
-      const { width, height } = this.sizes.get(canvas.parentNode) ?? {};
+      const box = this.sizes.get(canvas.parentNode);
+      const [width, height] = [box.width, box.height].map(Math.floor);
       return width && height ? draw(new CanvasPen(canvas, width, height, devicePixelRatio), width, height, scene) : [];
     };
     const traces = !scene.coils.length || this.state.lanes.some((kind) => kind !== "entropy");
     const height = Math.floor(room.height * TIMELINE_SHARE[traces ? "traces" : "usual"]);
-    this.timeline.draw(scene, this.sizes.get(this.timeline.root).width, height);
+    this.timeline.draw(scene, Math.floor(this.sizes.get(this.timeline.root).width), height);
     if (scene.coils.length) this.#targets = figure(this.midsagittal, drawMidsagittal);
     if (this.utterance.epg) figure(this.palatogram, drawPalatogram);
     this.root.dataset.frame = scene.frame;
@@ -171,7 +176,7 @@ export class Viewer {
     this.#panelDrawn = performance.now();
     this.panel.draw(scene);
     this.controls.draw(scene);
-    drawTokenList(this.tokens, scene, this);
+    if (!this.playing || !this.state.mode) drawTokenList(this.tokens, scene, this);
   }
 
   selects(time) {
@@ -188,6 +193,7 @@ export class Viewer {
 
   seek(time, changes = {}) {
     this.pause();
+    this.#pausedAt = null;
     this.set({ ...this.#towards(frameAt(this.utterance, time) / this.utterance.frameRate, 0.5), ...changes });
   }
 
@@ -223,26 +229,27 @@ export class Viewer {
     if (target) this.chooseMode(target.coil, target.rank);
   }
 
-  togglePlay() {
+  // Plays the selection, or else what is in view. After a pause it goes on from there.
+  togglePlay(fromCursor = false) {
     if (this.playing) return this.pause();
     const { time, selection, loop } = this.state;
-    const { duration } = this.utterance;
-    const fromStart = this.untouched || loop || time > duration - SHORTEST_VIEW;
-    this.play(selection ?? [fromStart ? 0 : time, duration]);
+    const [start, end] = selection ?? this.view;
+    const resumed = fromCursor || (time === this.#pausedAt && !loop);
+    this.play([resumed && start < time && time < end - SHORTEST_VIEW ? time : start, end]);
   }
 
   // At the end the cursor goes back to where it was, so that listening never loses the frame.
   play(span) {
     player.stop();
-    const { time: before, zoom, mode } = this.state;
+    const { time: before, zoom } = this.state;
     const onTime = (time) => {
       this.set(this.#towards(time, 0.05));
       this.draw();
     };
     const onStop = ({ time, finished }) => {
       this.playing = false;
-      const { utterance } = this;
-      this.set(finished ? { time: before, zoom, mode } : { time: frameAt(utterance, time) / utterance.frameRate });
+      this.#pausedAt = finished ? null : frameAt(this.utterance, time) / this.utterance.frameRate;
+      this.set(finished ? { time: before, zoom } : { time: this.#pausedAt });
     };
     this.playing = true;
     this.#panelDrawn = 0;
