@@ -9,6 +9,7 @@ import typer
 
 from analysis.errors import PolytractError
 from analysis.settings import DefaultSettings, LatentSettings, PaperSettings, Settings
+from app.commands.terminal import remark
 
 cli = typer.Typer(
     help="Explore where one sound leaves the articulators more than one place to be.",
@@ -241,5 +242,5 @@ def main() -> None:
     try:
         cli()
     except PolytractError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        remark(f"Error: {error}")
         sys.exit(1)

@@ -88,12 +88,13 @@ def _data(speaker: SpeakerResults) -> str:
 
 def _default_model(speaker: SpeakerResults, seed: int) -> str:
     folds = utterance_folds(speaker.frames, seed).max() + 1
-    sounds = "phones and acoustic clusters" if speaker.frames.phones else "acoustic clusters"
+    sounds = "phones and acoustic classes" if speaker.frames.phones else "acoustic classes"
     return (
         "For each frame and coil, the density of the position given the audio alone was a "
         "Gaussian mixture. Its centre came from ridge regression on up to 24 mel-frequency "
-        "cepstral coefficients (25 ms windows) sampled up to 200 ms to either side, and on random "
-        "nonlinear functions of them. Its spread came from a small neural network fitted to "
+        "cepstral coefficients (25 ms windows) sampled up to 200 ms to either side, on the frame's "
+        "mel spectrum, and on random nonlinear functions of the cepstra. "
+        "Its spread came from small neural networks fitted to "
         f"held-out residuals. Further modes were allowed only for {sounds} whose tokens' residuals "
         "fell into distinct variants, at a false discovery rate of 5%, and were weighted by an "
         f"acoustic classifier. Densities were cross-validated in {folds} folds, so that no "

@@ -18,6 +18,7 @@ from analysis.settings import CleaningMethod, Settings
 from analysis.store import CoilAnalysis, SpeakerResults, open_results
 from analysis.work import Work
 from app.commands.progress import progress_bars
+from app.commands.terminal import say
 
 SKIPPED_SHOWN = 5
 
@@ -39,7 +40,7 @@ def run(
     results = open_results(out)
     for speaker in corpus.speakers:
         _summarise(results.speakers[speaker.name])
-    print(f"Explore the results with: polytract serve {shlex.quote(str(out))}")
+    say(f"Explore the results with: polytract serve {shlex.quote(str(out))}")
 
 
 def _cluster(address: str) -> AbstractContextManager[object]:
@@ -63,17 +64,17 @@ def _only(corpus: Corpus, names: Sequence[str]) -> Corpus:
 
 def _summarise(speaker: SpeakerResults) -> None:
     frames = speaker.frames
-    print(f"{speaker.name}: {len(frames.takes)} utterances, {frames.speech.sum():,} speech frames")
+    say(f"{speaker.name}: {len(frames.takes)} utterances, {frames.speech.sum():,} speech frames")
     problems = frames.cleaning.problems
     skipped = [problem for problem in problems if problem.kind == "skipped"]
     for problem in skipped[:SKIPPED_SHOWN]:
-        print(f"  skipped {problem.utterance}: {problem.message}")
+        say(f"  skipped {problem.utterance}: {problem.message}")
     if problems:
         kinds = Counter(problem.kind for problem in problems).most_common()
         listed = ", ".join(f"{kind} ({count})" for kind, count in kinds)
-        print(f"  found in the recordings: {listed}; `polytract check` lists them")
+        say(f"  found in the recordings: {listed}; `polytract check` lists them")
     for name in speaker.analyses:
-        print(f"  {name}: {_headline(speaker.analysis(name))}")
+        say(f"  {name}: {_headline(speaker.analysis(name))}")
 
 
 def _headline(analysis: CoilAnalysis) -> str:

@@ -1,6 +1,5 @@
 """`polytract export`: one table as CSV."""
 
-import sys
 from pathlib import Path
 
 from analysis.errors import PolytractError
@@ -8,6 +7,7 @@ from analysis.store import open_results
 from analysis.store.csv_text import write_csv
 from analysis.store.layout import MANIFEST, PARTS
 from analysis.store.tables import export_table, requirement, table_speakers
+from app.commands.terminal import remark
 
 
 def refuse_own_file(folder: Path, out: Path) -> None:
@@ -19,14 +19,14 @@ def run(folder: Path, table: str, out: Path, analysis: str | None, speaker: str 
     results = open_results(folder)
     refuse_own_file(folder, out)
     write_csv(out, export_table(results, table, analysis, speaker))
-    print(f"Wrote {out}", file=sys.stderr)
+    remark(f"Wrote {out}")
 
     included = [
         name for name in table_speakers(results, table, analysis) if speaker in (None, name)
     ]
     left_out = [name for name in results.speakers if name not in included]
     if left_out and speaker is None:
-        print(f"Left out: {', '.join(left_out)}. {requirement(table, analysis)}", file=sys.stderr)
+        remark(f"Left out: {', '.join(left_out)}. {requirement(table, analysis)}")
     synthetic = [name for name in included if results.speakers[name].synthetic]
     if synthetic:
-        print(f"Synthetic, not real speech: {', '.join(synthetic)}.", file=sys.stderr)
+        remark(f"Synthetic, not real speech: {', '.join(synthetic)}.")

@@ -11,6 +11,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, TaskID, TextColumn, Tim
 from rich.progress import Progress as Bars
 
 from analysis.work import Progress
+from app.commands.terminal import printable
 
 LOG_EVERY = 10.0  # seconds
 
@@ -25,6 +26,7 @@ class _Stages:
         self._lock = threading.Lock()
 
     def report(self, stage: str, done: int, total: int) -> None:
+        stage = printable(stage)
         with self._lock:
             now = time.monotonic()
             if stage not in self._running:

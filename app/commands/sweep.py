@@ -7,6 +7,7 @@ from analysis.experiments.publishing import add_sweeps
 from analysis.store import open_results
 from analysis.work import Work
 from app.commands.progress import progress_bars
+from app.commands.terminal import say
 
 
 def run(folder: Path, speaker: str | None) -> None:
@@ -15,6 +16,6 @@ def run(folder: Path, speaker: str | None) -> None:
     results = open_results(folder)
     for name in names:
         if sweeps := results.speakers[name].sweeps:
-            print(f"{name}\n  components: {sweeps.components.verdict.text}")
-            print(f"  context: {sweeps.context.verdict.text}")
-    print("The app's Checks page shows each coil.")
+            say(f"{name}\n  components: {sweeps.components.verdict.text}")
+            say(f"  context: {sweeps.context.verdict.text}")
+    say("The app's Checks page shows each coil.")

@@ -15,3 +15,7 @@ def printable(text: str) -> str:
 
 def say(text: str) -> None:
     print(printable(text))
+
+
+def remark(text: str) -> None:
+    print(printable(text), file=sys.stderr)
