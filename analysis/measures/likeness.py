@@ -39,8 +39,7 @@ def learn_voice(frames: Frames) -> Voice:
     features = _features(frames.log_mel, frames.starts, frames.speech_frames[rows])
     mean, scale = features.mean(axis=0), features.std(axis=0)
     known = (features - mean) / scale
-    texts = np.unique([take.text_id for take in frames.takes], return_inverse=True)[1]
-    text = texts[frames.row_utterance[rows]]
+    text = frames.take_text[frames.row_utterance[rows]]
     probes = np.arange(0, len(rows), PROBE_STEP)
     usual = _nearest(known[probes], known, (text[probes], text))
     spoken = filter(len, np.split(frames.speech_frames, frames.row_starts[1:-1]))

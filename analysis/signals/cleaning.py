@@ -41,8 +41,7 @@ def _clean_fully(frames: Frames, positions: Floats, references: Floats | None) -
     if references is not None:
         problems += _follow_references(frames, positions, content, references)
     problems += _follow_coils(frames, positions, content)
-    texts = np.unique([take.text_id for take in frames.takes], return_inverse=True)[1]
-    levels = find_levels(speech_means(frames, positions) - content, texts)
+    levels = find_levels(speech_means(frames, positions) - content, frames.take_text)
     _subtract(frames, positions, levels.level)
     problems += _step_problems(frames, levels)
     problems += _drift_problems(frames, levels.level, levels.steps.any(axis=2))

@@ -9,6 +9,7 @@ from analysis.signals.runs import fill_gaps, runs
 from analysis.signals.types import FRAME_RATE
 
 LONGEST_BRIDGE = 0.05  # seconds
+SLOPE_SPAN = 0.005  # seconds over which the movement at a gap's edge is measured
 SPIKE_MM = 3.0  # from the median of the surrounding 20 ms; also the allowance for noise in a jump
 FASTEST = 1000.0  # mm/s; the tongue tip reaches about 600
 LONGEST_EXCURSION = 1.0  # seconds between a jump away and the jump back
@@ -26,9 +27,10 @@ def mend(tracks: CoilTracks, coils: tuple[str, ...]) -> tuple[CoilTracks, list[P
         track = xy[:, index]
         found = {"gap": ~np.isfinite(track).all(axis=1)}
         track[found["gap"]] = np.nan
-        for kind, find in (("frozen", _frozen), ("spike", _spikes), ("dropout", _excursions)):
-            found[kind] = find(track, tracks.rate)
-            track[found[kind]] = np.nan
+        found["frozen"] = _frozen(track, tracks.rate)
+        track[found["frozen"]] = np.nan
+        found["spike"], found["dropout"] = _spikes_and_excursions(track, tracks.rate)
+        track[found["spike"] | found["dropout"]] = np.nan
         bridged = _bridge(track, tracks.rate)
         problems += [
             fault_problem(kind, coil, faulty, bridged, tracks.rate)
@@ -42,8 +44,7 @@ def mend_references(tracks: CoilTracks) -> CoilTracks:
     """Coils on the head may rightly stand still, so only their spikes and jumps are faults."""
     xy = np.array(tracks.xy, dtype=np.float64)
     for track in xy.transpose(1, 0, 2):
-        for find in (_spikes, _excursions):
-            track[find(track, tracks.rate)] = np.nan
+        track[np.logical_or(*_spikes_and_excursions(track, tracks.rate))] = np.nan
     return CoilTracks(tracks.rate, xy)
 
 
@@ -86,14 +87,18 @@ def _frozen(track: Floats, rate: float) -> Bools:
     return frozen
 
 
-def _spikes(track: Floats, rate: float) -> Bools:
-    spikes = np.zeros(len(track), dtype=bool)
+def _spikes_and_excursions(track: Floats, rate: float) -> tuple[Bools, Bools]:
+    """Both are sought in the same track: a gap left by one would hide the other's jumps."""
+    spikes, excursions = np.zeros(len(track), dtype=bool), _excursions(track, rate)
     size = 2 * max(1, round(0.01 * rate)) + 1
     for start, end in runs(np.isfinite(track[:, 0])):
-        part = track[start:end]
-        usual = np.column_stack([ndimage.median_filter(axis, size) for axis in part.T])
-        spikes[start:end] = np.hypot(*(part - usual).T) > SPIKE_MM
-    return spikes
+        part = track[start:end].T
+        # Reflecting the ends would make a spike of any brisk movement beside a gap.
+        usual = [ndimage.median_filter(axis, size, mode="nearest") for axis in part]
+        spikes[start:end] = np.hypot(*(part - usual)) > SPIKE_MM
+    for start, end in runs(excursions):
+        spikes[start:end] = end - start <= size and spikes[start:end].any()
+    return spikes, excursions & ~spikes
 
 
 def _excursions(track: Floats, rate: float) -> Bools:
@@ -108,7 +113,9 @@ def _excursions(track: Floats, rate: float) -> Bools:
         left, landed = (
             np.hypot(*(track[side[later]] - track[before[jump]]).T) for side in (before, after)
         )
-        back = jump + int(np.argmax(landed < left))
+        # The articulator moves on meanwhile, so a jump that undoes the others also comes back.
+        away = np.hypot(*np.cumsum(track[after[later]] - track[before[later]], axis=0).T)
+        back = jump + int(np.argmax((landed < left) | (away < away[0] / 2)))
         lost[before[jump] : after[back] + 1] = True
         jump = back + 1
     return lost & np.isfinite(track[:, 0])
@@ -119,8 +126,11 @@ def _bridge(track: Floats, rate: float) -> Bools:
     present = np.isfinite(track[:, 0])
     filled = fill_gaps(present, round(LONGEST_BRIDGE * rate)) & ~present
     if filled.any():
+        # Between adjacent samples at a high rate, a slope is mostly noise.
+        near = ndimage.binary_dilation(filled, iterations=max(1, round(SLOPE_SPAN * rate)))
+        knots = present & (ndimage.binary_dilation(filled) | ~near)
         # Unlike a spline, this never overshoots when the samples at a gap's edges are noisy.
-        curve = interpolate.PchipInterpolator(np.flatnonzero(present), track[present])
+        curve = interpolate.PchipInterpolator(np.flatnonzero(knots), track[knots])
         track[filled] = curve(np.flatnonzero(filled))
     return np.asarray(filled)
 

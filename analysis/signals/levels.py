@@ -18,12 +18,15 @@ FEWEST_RUNS = 8
 WINDOW = 12  # runs compared on each side of a possible step
 SHORTEST_LEVEL = 3  # runs
 SMALLEST_STEP_MM = 1.0
-DRIFT_WIDTHS = (3.0, 6.0, 12.0, 24.0, 48.0)  # runs
+DRIFT_WIDTHS = (3.0, 6.0, 12.0, 24.0, 48.0, np.inf)  # runs
 STRAY_MM = 6.0
 STRAY_DEVIATIONS = 7.0
 STRAY_SHARE = 0.02  # anything commoner may be a second way of speaking, and is kept
 _JOINING = 10.0  # chi-square (2 degrees of freedom) at which a coil joins a step of others
+_BEYOND_DRIFT_MM = 2.0  # within one window; a smaller step may be drift and chance,
+_SHARPER = 10.0  # so it must fit better than a slope by this chi-square
 _NOISE_FLOOR = 0.1**2  # mm²
+_SLOPE_RIDGE = 10.0  # runs²; a level of a few runs has no slope to speak of
 
 
 @dataclass(frozen=True)
@@ -115,26 +118,32 @@ class _Series:
         if self.weights.sum() < FEWEST_RUNS - 0.5:
             return np.zeros((self.utterances, 2))
         fits = [
-            np.concatenate([self._smooth(slice(*part), width) for part in pairwise(self.bounds)])
-            for width in (*DRIFT_WIDTHS, None)
+            fit
+            for width in DRIFT_WIDTHS
+            for fit in np.hstack([self._smooth(slice(*at), width) for at in pairwise(self.bounds)])
         ]
         errors = [self.weights @ ((fit - self.values) ** 2).sum(axis=1) for fit in fits]
         best = fits[int(np.argmin(errors))]
         previous = np.searchsorted(self.seen, np.arange(self.utterances), side="right") - 1
         return np.asarray((best - np.median(best, axis=0))[np.maximum(previous, 0)])
 
-    def _smooth(self, part: slice, width: float | None) -> Floats:
+    def _smooth(self, part: slice, width: float) -> Floats:
+        """(2, part, 2) the other runs' local mean, and their local line, which suits the ends."""
         run = self.run[part] - self.run[part][0]
         weighted = np.column_stack([self.values[part], np.ones(len(run))])
         sums = np.zeros((run[-1] + 1, 3))
         np.add.at(sums, run, weighted * self.weights[part, None])
-        if width is None:
-            others = sums.sum(axis=0) - sums
-        else:
-            lags = np.arange(-4 * width, 4 * width + 1)
-            kernel = np.exp(-0.5 * (lags / width) ** 2) * (lags != 0)
-            others = ndimage.convolve1d(sums, kernel, axis=0, mode="constant")
-        return np.asarray((others[:, :2] / others[:, 2:])[run])
+        reach = int(min(4 * width, len(sums)))
+        lags = np.arange(-reach, reach + 1)
+        kernel = np.exp(-0.5 * (lags / width) ** 2) * (lags != 0)
+        plain, first, second = (
+            ndimage.correlate1d(sums, kernel * lags**power, axis=0, mode="constant")[run]
+            for power in range(3)
+        )
+        mass = plain[:, 2:]
+        mean, centre = plain[:, :2] / mass, first[:, 2:] / mass
+        spread = second[:, 2:] - mass * centre**2 + _SLOPE_RIDGE
+        return np.stack([mean, mean - centre * (first[:, :2] - first[:, 2:] * mean) / spread])
 
 
 def _step_evidence(values: Floats, weights: Floats, precision: Floats) -> tuple[Floats, Floats]:
@@ -156,7 +165,9 @@ def _step_evidence(values: Floats, weights: Floats, precision: Floats) -> tuple[
     trend = both[:, 5:7] - both[:, 1:2] * both[:, 3:5] / both[:, :1]
     as_slope = squared(trend) / (both[:, 2] - both[:, 1] ** 2 / both[:, 0])
     possible = np.minimum(before[:, 0], after[:, 0]) > SHORTEST_LEVEL - 1e-6
-    possible &= (np.hypot(*jump.T) >= SMALLEST_STEP_MM) & (as_step > as_slope)
+    size = np.hypot(*jump.T)
+    margin = _SHARPER * (size < _BEYOND_DRIFT_MM)
+    possible &= (size >= SMALLEST_STEP_MM) & (as_step > as_slope + margin)
     return as_step * possible, jump
 
 
