@@ -93,8 +93,9 @@ def geometry_faults(
     centres, movement = centres[seen], movement[seen]
     if (factor := unit_error(centres, movement)) != 1:
         setting = unit_setting(config.unit * factor)
+        liveliest = float(f"{movement.max():.2g}")
         message = (
-            f"The coils move by {float(f'{movement.max():.2g}'):g} mm, where articulators move by about "
+            f"The coils move by {liveliest:g} mm, where articulators move by about "
             f"{_USUAL_MOVEMENT_MM:g}, so the unit is wrong. Set articulation.unit = "
             f"{setting!r}. {_OVERRULE}"
         )

@@ -71,6 +71,13 @@ def sentence_in(contents: Contents, config: LabelsConfig) -> str:
     return " ".join(label for label in labels if _phone(label, config).kind != "silence")
 
 
+def phones_in(contents: Contents, config: LabelsConfig) -> list[str]:
+    """In order, without the pauses."""
+    tier = phone_tier(contents.tiers, config.tier)
+    phones = (_phone(interval.label.strip(), config) for interval in tier.intervals)
+    return [phone.label for phone in phones if phone.kind != "silence"]
+
+
 def segments_in(contents: Contents, config: LabelsConfig, audio: Audio) -> tuple[Segment, ...]:
     tier = phone_tier(contents.tiers, config.tier)
     units = SECONDS | {"samples": 1 / audio.rate}

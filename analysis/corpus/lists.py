@@ -5,18 +5,22 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from analysis.corpus.formats.registry import FORMATS
 from analysis.corpus.tables import split_fields
 from analysis.corpus.text import read_text, reading
 from analysis.errors import CorpusError
 
 _KEY_COLUMNS = ("utterance", "name", "file", "id")
 _TEXT_COLUMNS = ("text", "sentence", "prompt")
-_ENTRY = re.compile(r'"?([^\s,;"]+?)"?(?:[.:)]?\s+|[,;]\s*)(.+)')
+_ENTRY = re.compile(r'"?([^\s,;"]+?)"?(?:(?: ?[.:)])?\s+|[,;]\s*)(.+)')
 
 
 def list_key(name: str) -> str:
-    """Spreadsheets turn 001 into 1, so numbers match by value."""
+    """A file may be listed with its extension. Spreadsheets turn 001 into 1."""
     name = name.strip().casefold()
+    stem, dot, suffix = name.rpartition(".")
+    if stem and any(dot + suffix in each.suffixes for each in FORMATS.values()):
+        name = stem
     number = re.fullmatch(r"0*([0-9]+)(?:\.0+)?", name)
     return number[1] if number else name
 
@@ -26,6 +30,7 @@ def read_pairs(path: Path) -> dict[str, str]:
     pairs: dict[str, str] = {}
     with reading(path):
         lines = [line.strip() for line in read_text(path).replace("\xa0", " ").split("\n")]
+        lines = ["" if line.startswith("#") else line for line in lines]
         delimiter = next((d for d in "\t;," if _leads_most(lines, d)), None)
         entries = _table_entries(lines, delimiter) if delimiter else map(_entry, lines)
         for number, (key, text) in enumerate(entries, 1):
@@ -38,7 +43,7 @@ def read_pairs(path: Path) -> dict[str, str]:
 
 def _leads_most(lines: list[str], delimiter: str) -> bool:
     filled = [line for line in lines if line]
-    keyed = re.compile(rf"(?!\S+[.:)] )[^\t;,]*{delimiter}")
+    keyed = re.compile(rf"(?!\S+ ?[.:)] )[^\t;,]*{delimiter}")
     return sum(bool(keyed.match(line)) for line in filled) > 0.7 * len(filled)
 
 

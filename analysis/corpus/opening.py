@@ -2,7 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -32,15 +32,17 @@ from analysis.corpus.files import (
     spread,
 )
 from analysis.corpus.formats.registry import read_file
-from analysis.corpus.labels import phone_tier, sentence_in
+from analysis.corpus.labels import phone_tier
 from analysis.corpus.lists import list_key, read_order, read_pairs
 from analysis.corpus.loading import load_utterance, sensors_of
 from analysis.corpus.mocha import mocha_settings
 from analysis.corpus.palate import read_palate
 from analysis.corpus.phones import likeliest_set
 from analysis.corpus.plausibility import vetted
+from analysis.corpus.repeats import repeated_texts
 from analysis.corpus.sensors import find_sensor
 from analysis.corpus.text import naming
+from analysis.corpus.texts import said_in, text_ids
 from analysis.corpus.types import Corpus, Problem, Recording, Speaker
 from analysis.errors import CorpusError
 
@@ -295,22 +297,32 @@ def _texts(
     source: _Source,
     problems: list[Problem],
 ) -> list[tuple[str, str]]:
-    """Each utterance's text id and sentence. Without an id, equal sentences are one text."""
+    """Each utterance's text id and sentence."""
     rules = source.config.utterances
     ids = read_pairs(source.file(rules.texts)) if rules.texts else {}
     sentences = read_pairs(source.file(rules.sentences)) if rules.sentences else {}
-    texts = []
+    settings = [
+        f"utterances.{key}" for key in ("texts", "text_from", "sentences") if getattr(rules, key)
+    ]
+    takes = []
     for bundle, annotation in zip(bundles, annotations, strict=True):
-        text_id = ids.get(list_key(bundle.name)) or captured(rules.text_from, bundle.place)
-        if text_id is None and (rules.texts or rules.text_from):
+        given = ids.get(list_key(bundle.name)) or captured(rules.text_from, bundle.place)
+        listed = sentences.get(list_key(bundle.name)) or sentences.get(list_key(given or ""), "")
+        takes.append(said_in(bundle.name, given, listed, annotation, labels))
+        if settings and not (given or takes[-1].sentence):
             message = (
-                f"Neither utterances.texts nor utterances.text_from gives {bundle.name} a text, "
-                "so it counts as a text of its own."
+                f"{bundle.name} gets no text from {' or '.join(settings)}, so it may not be held "
+                "out with other takes of its text. Add it there."
             )
             problems.append(Problem("text", message, bundle.name))
-        text = sentences.get(list_key(bundle.name)) or sentences.get(list_key(text_id or ""), "")
-        if not text and labels:
-            with suppress(CorpusError):
-                text = sentence_in(annotation, labels)
-        texts.append((list_key(text_id or text or bundle.name), text))
-    return texts
+    unknown = not settings and not all(take.sentence for take in takes)
+    if unknown and (repeats := repeated_texts(bundles)):
+        guesses = (captured(repeats.pattern, bundle.place) for bundle in bundles)
+        takes = [replace(t, guessed_id=guess) for t, guess in zip(takes, guesses, strict=True)]
+        message = (
+            f"{repeats.example} sound like takes of one text, so their names were used to find "
+            f"{len(repeats.groups)} texts. To confirm it, set utterances.text_from = "
+            f"'{repeats.pattern}'."
+        )
+        problems.append(Problem("text", message))
+    return list(zip(text_ids(takes), (take.sentence for take in takes), strict=True))

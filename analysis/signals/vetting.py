@@ -1,5 +1,6 @@
 """Frames that can be trusted to be read rightly: what `build` and `check` both start from."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -7,6 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from analysis.arrays import Bools, Floats
+from analysis.corpus.geometry import places_and_movement
 from analysis.corpus.types import Problem, Speaker
 from analysis.errors import CorpusError
 from analysis.settings import CleaningMethod
@@ -24,6 +26,7 @@ _NO_PEAK = 0.35
 _SUSPECT_LAG, _WRONG_LAG, _WRONG_UTTERANCE_LAG = 3, 5, 8  # frames
 _LEAST_UTTERANCE_FRAMES = 120
 _APART_MM = 8.0
+_SIGNS_OF_A_SWAP = ("loose", "out-of-step")
 _SUBJECTS = {"articulation": "articulation", "epg": "EPG"}  # by section of corpus.toml
 
 
@@ -48,7 +51,7 @@ def vet(speaker: Speaker, frames: Frames) -> tuple[Frames, tuple[Problem, ...]]:
     """The frames without misread utterances, and the faults that forbid a build."""
     faults = list(speaker.faults)
     problems = list(_unknown_labels(frames))
-    doubtful = [] if faults else list(_swaps(frames))
+    doubtful = [] if faults else list(_swaps(speaker, frames))
     for section, movement in _movements(frames):
         if section in speaker.unchecked_timing or speaker.faults:
             continue
@@ -68,8 +71,11 @@ def vet(speaker: Speaker, frames: Frames) -> tuple[Frames, tuple[Problem, ...]]:
         names = {problem.utterance for own, problem in doubtful if own == section}
         if names:
             frames = _without(frames, section, np.array([t.name in names for t in frames.takes]))
-    problems += [problem for _, problem in doubtful]
-    cleaning = replace(frames.cleaning, problems=(*frames.cleaning.problems, *problems))
+    # A swap also looks like loose coils and bad timing; only the cause is told.
+    swapped = {problem.utterance for _, problem in doubtful if problem.kind == "swapped"}
+    problems = [*frames.cleaning.problems, *problems, *(problem for _, problem in doubtful)]
+    told = (p for p in problems if p.utterance not in swapped or p.kind not in _SIGNS_OF_A_SWAP)
+    cleaning = replace(frames.cleaning, problems=tuple(told))
     return replace(frames, cleaning=cleaning), tuple(faults)
 
 
@@ -85,13 +91,12 @@ def _unknown_labels(frames: Frames) -> Iterator[Problem]:
             yield Problem("unknown-label", message, first.name)
 
 
-def _swaps(frames: Frames) -> Iterator[tuple[str, Problem]]:
+def _swaps(speaker: Speaker, frames: Frames) -> Iterator[tuple[str, Problem]]:
     """Utterances in which two coils have each other's place, as when plugs were exchanged."""
-    means = frames.cleaning.raw_means
-    measured = np.isfinite(means).all(axis=(1, 2))
-    if not measured.any():
+    if len(frames.coils) < 2:
         return
-    usual = np.median(means[measured], axis=0)
+    means = _recorded_means(speaker, frames)
+    usual = np.ma.median(np.ma.masked_invalid(means), axis=0).filled(np.nan)
     for one, other in combinations(range(len(frames.coils)), 2):
         apart = np.linalg.norm(usual[one] - usual[other])
         crossed = np.linalg.norm(means[:, [one, other]] - usual[[other, one]], axis=2).max(axis=1)
@@ -102,6 +107,18 @@ def _swaps(frames: Frames) -> Iterator[tuple[str, Problem]]:
                 "Exchange the channels in its file, or list it in utterances.exclude."
             )
             yield "articulation", Problem("swapped", message, frames.takes[index].name, first)
+
+
+def _recorded_means(speaker: Speaker, frames: Frames) -> Floats:
+    """(utterances, coils, 2). Cleaning drops a swapped pair as loose, so those are read again."""
+    means = frames.cleaning.raw_means.copy()
+    loose = Counter(each.utterance for each in frames.cleaning.problems if each.kind == "loose")
+    recordings = {recording.name: recording for recording in speaker.recordings}
+    columns = [speaker.coils.index(coil) for coil in frames.coils]
+    for index, take in enumerate(frames.takes):
+        if loose[take.name] and (tracks := recordings[take.name].load().coils):
+            means[index] = places_and_movement([tracks.xy[:, columns]])[0]
+    return means
 
 
 def _movements(frames: Frames) -> Iterator[tuple[str, Floats]]:

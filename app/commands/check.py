@@ -12,6 +12,7 @@ import numpy as np
 from analysis.corpus.opening import open_corpus
 from analysis.corpus.types import Problem, Speaker
 from analysis.errors import CorpusError
+from analysis.models.folds import MIN_TEXTS
 from analysis.signals.assemble import speaker_frames
 from analysis.signals.types import FRAME_RATE, Frames
 from analysis.signals.vetting import vet
@@ -81,6 +82,12 @@ def _check(speaker: Speaker) -> tuple[_Findings, Frames | None]:
     }
     # Cleaning finds a fault everywhere in positions that were misread, and none of it helps.
     problems = speaker.problems if speaker.faults else frames.cleaning.problems
+    if frames.coils and summary["texts"] < MIN_TEXTS:
+        message = (
+            f"{speaker.name} has {_count(summary['texts'], 'text')}, and the analyses default and "
+            f"paper hold some out, which needs at least {MIN_TEXTS}. Add recordings of other texts."
+        )
+        problems = (Problem("few-texts", message), *problems)
     return _Findings(summary, faults, problems), frames
 
 

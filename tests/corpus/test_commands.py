@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from analysis.corpus.config import read_config
 from analysis.corpus.opening import open_corpus
 from analysis.errors import CorpusError
 from app.cli import cli
@@ -119,6 +120,82 @@ def test_init_tells_speakers_from_words_in_file_names(tmp_path):
     for folder, names in (("speakers", ["a", "b"]), ("words", ["words"])):
         run("init", tmp_path / folder)
         assert [speaker.name for speaker in open_corpus(tmp_path / folder).speakers] == names
+
+
+def write_takes(folder, texts):
+    """`texts` maps a name to what is said. Takes differ in tempo, loudness and noise."""
+    rng = np.random.default_rng(0)
+    for name, text in texts.items():
+        own, tempo = take(text), rng.uniform(0.95, 1.05)
+        xyz = own.xyz[np.arange(0, len(own.xyz) - 1, 5 * tempo).astype(int)]
+        audio = np.interp(np.arange(0, len(own.audio), tempo), range(len(own.audio)), own.audio)
+        audio = audio * rng.uniform(0.5, 2) + rng.normal(0, 1e-3, len(audio))
+        put(folder / f"{name}.csv", w.named_table(xyz, RATE / 5, NAMES))
+        put(folder / f"{name}.wav", w.sound(audio))
+
+
+@pytest.mark.parametrize(
+    "scheme",
+    ["ANAF{style}{text:02}", "{word}_{rep}", "{serial:04}_{word}_{style}", "s{text}r{rep}"],
+)
+def test_takes_of_one_text_are_found_whichever_part_of_the_name_tells(tmp_path, scheme):
+    texts = {
+        scheme.format(text=text, word=word, rep=rep, style=style, serial=4 * rep + text): text
+        for text, word in enumerate(["cat", "dog", "hen", "owl"])
+        for rep, style in enumerate(["NE", "IA", "MS"])
+    }
+    write_takes(tmp_path, texts)
+
+    def kinds_of_problem_once_grouped_rightly():
+        (speaker,) = open_corpus(tmp_path).speakers
+        pairs = {(texts[each.name], each.text_id) for each in speaker.recordings}
+        assert len(pairs) == len({text_id for _, text_id in pairs}) == 4
+        return [problem.kind for problem in speaker.problems]
+
+    assert "utterances.text_from: there seem to be 4 texts" in run("init", tmp_path).output
+    assert kinds_of_problem_once_grouped_rightly() == []
+    config = tmp_path / "corpus.toml"
+    put(config, config.read_text("utf-8").replace("\ntext_from", "\n# text_from"))
+    assert kinds_of_problem_once_grouped_rightly() == ["text"]
+
+
+def test_names_that_repeat_over_different_texts_are_only_marked(tmp_path):
+    write_takes(tmp_path, {f"{'abc'[text // 4]}_{text % 4}": text for text in range(12)})
+    assert "do not sound alike" in run("init", tmp_path).output
+    assert len({each.text_id for each in open_corpus(tmp_path).speakers[0].recordings}) == 12
+
+
+def test_words_are_not_speakers_though_the_coils_sit_elsewhere(tmp_path):
+    for text, word in enumerate(["aba", "iti", "uku"]):
+        for rep in (1, 2):
+            xyz = take(text).xyz[::5] + 3 * text
+            put(tmp_path / f"{word}_{rep}.csv", w.named_table(xyz, RATE / 5, NAMES))
+            put(tmp_path / f"{word}_{rep}.wav", w.sound(take(text).audio))
+    run("init", tmp_path)
+    assert len(open_corpus(tmp_path).speakers) == 1
+
+
+def test_init_knows_usual_speaker_codes_and_leaves_out_the_bite_plate(tmp_path):
+    write_takes(tmp_path, {"ema_f1_001": 0, "ema_m3_002": 1, "ema_m3_BitePlate": 2})
+    assert "ema_m3_BitePlate is not speech" in run("init", tmp_path).output
+    found = [(s.name, [r.name for r in s.recordings]) for s in open_corpus(tmp_path).speakers]
+    assert found == [("f1", ["ema_f1_001"]), ("m3", ["ema_m3_002"])]
+
+
+def test_a_folder_of_derived_files_is_no_speaker(tmp_path):
+    ag501_study(tmp_path / "input", 1, config=None)
+    put(tmp_path / "output/csv/0001.csv", w.named_table(take(1).xyz, RATE, NAMES))
+    put(tmp_path / "output/emawav/emawav_0001.wav", w.sound(take(1).audio))
+    run("init", tmp_path)
+    config = read_config(tmp_path / "corpus.toml")
+    assert (config.utterances.speaker_from, config.articulation.files) == (
+        None,
+        ["input/pos/*.pos"],
+    )
+
+
+def test_check_says_when_there_are_too_few_texts_to_build(tmp_path):
+    assert "needs at least 3" in " ".join(run("check", ag501_study(tmp_path, 2)).output.split())
 
 
 def test_init_on_mocha_writes_down_what_is_read_anyway(tmp_path):

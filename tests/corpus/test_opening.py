@@ -193,15 +193,37 @@ def test_an_annotation_at_another_rate_than_its_audio_is_not_guessed(tmp_path):
         assert only_speaker(tmp_path).recordings[0].load().segments[4].end == pytest.approx(end)
 
 
-def test_takes_with_the_same_words_are_one_text(tmp_path):
-    ag501_study(tmp_path, 3, LABELLED.replace("*.lab", "*.TextGrid"))
-    for number, word in enumerate(["pie", "shy", "pie"], 1):
+def text_ids(folder):
+    return [each.text_id for each in only_speaker(folder).recordings]
+
+
+@pytest.mark.parametrize("rule", ["", "[utterances]\ntext_from = '(\\d+)$'"])
+def test_takes_with_the_same_words_are_one_text(tmp_path, rule):
+    ag501_study(tmp_path, 3, LABELLED.replace("*.lab", "*.TextGrid") + rule)
+    for number, word in enumerate(["pie", "shy", "Pie."], 1):
         words = [(0, 0.1, ""), (0.1, 1, "say"), (1, 1.7, word)]
         grid = writers.textgrid({"words": words, "phones": take(number).phones})
         put(tmp_path / f"{number:04}.TextGrid", grid)
     first, second, third = only_speaker(tmp_path).recordings
     assert first.text == "say pie"
     assert first.text_id == third.text_id != second.text_id
+
+
+def test_takes_with_the_same_phones_are_one_text_unless_ids_are_given(tmp_path):
+    ag501_study(tmp_path, 5, LABELLED)
+    for number, said in enumerate(["a p a", "i p i", "sil a p sil a", "k", "k"], 1):
+        phones = [(place / 5, (place + 1) / 5, x) for place, x in enumerate(said.split())]
+        put(tmp_path / f"{number:04}.lab", writers.plain_lab(phones))
+    assert text_ids(tmp_path) == ["1", "2", "1", "4", "5"]
+    put(tmp_path / "corpus.toml", f"{LABELLED}[utterances]\ntext_from = '(\\d+)$'")
+    assert text_ids(tmp_path) == ["1", "2", "3", "4", "5"]
+
+
+def test_a_sentence_list_joins_takes_and_tells_whom_it_misses(tmp_path):
+    ag501_study(tmp_path, 4, CONFIG + '[utterances]\nsentences = "said.txt"')
+    put(tmp_path / "said.txt", "0001.wav : Yes, now.\n0002.wav : No.\n0003.WAV : yes now\n")
+    assert text_ids(tmp_path) == ["yes now", "no", "yes now", "4"]
+    assert [(p.kind, p.utterance) for p in only_speaker(tmp_path).problems] == [("text", "0004")]
 
 
 def test_a_changed_setting_changes_the_reading(tmp_path):

@@ -112,6 +112,7 @@ def test_an_empty_row_without_a_time_is_a_gap_and_is_reported(tmp_path):
         "note,text,utterance\nx,One,a\n,Two,b\n",
         "a\tOne\nb\tTwo",
         "a One\n\nb Two\n",
+        "# made on Monday\n# by Ana\na.wav,One\nb.wav,Two\n",
     ],
 )
 def test_lists(tmp_path, text):
@@ -148,6 +149,12 @@ def test_cut_audio_is_refused(tmp_path, kind):
     data = writers.sound(take(0).audio, kind=kind)
     with pytest.raises(CorpusError, match=r"cut short|cannot be read as audio|no sound"):
         read_file(put(tmp_path / "a.wav", data[: len(data) * 3 // 4]))
+
+
+def test_audio_may_lack_the_last_buffer_that_ndi_wave_never_writes(tmp_path):
+    data = writers.sound(take(3).audio)
+    samples = read_file(put(tmp_path / "a.wav", data[:-7000])).audio.samples
+    np.testing.assert_allclose(samples[:, 0], take(3).audio[:-3500], atol=1e-4)
 
 
 def boastful_files():

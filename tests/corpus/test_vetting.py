@@ -76,7 +76,7 @@ def test_bad_utterances_are_left_out_and_the_rest_is_kept(tmp_path):
         put(tmp_path / f"pos/{number:04}.pos", writers.ag501(xyz, RATE))
     put(tmp_path / "pos/0009.pos", writers.ag501(take(9).xyz, RATE)[:-5])
     frames = frames_of(tmp_path)
-    assert set(findings(frames)) - {("out-of-step", "0002")} == {
+    assert set(findings(frames)) == {
         ("swapped", "0002"),
         ("out-of-step", "0005"),
         ("skipped", "0007"),

@@ -15,7 +15,6 @@ from analysis.errors import CorpusError
 _TRIED_FILES = 6
 _LEAST_MATRIX_COLUMNS = 4
 _SECOND_CHOICE = re.compile(r"raw|glott|egg|laryn|\.lar$|backup|\bold\b", re.I)
-LAST_NUMBER = r"(\d+)[^/\d]*$"
 
 
 @dataclass

@@ -1,20 +1,17 @@
 """Looks at a folder, and drafts the settings that its files reveal."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
-import numpy as np
-
 from analysis.corpus.config import LabelsConfig, validate_config
 from analysis.corpus.contents import Audio, Contents, Tier
-from analysis.corpus.drafting.coils import Sample, describe_coils, describe_rate, tracks_of
+from analysis.corpus.drafting.coils import Sample, describe_coils, describe_rate
 from analysis.corpus.drafting.draft import Draft
 from analysis.corpus.drafting.kinds import (
-    LAST_NUMBER,
     Kind,
     choose,
     find_kinds,
@@ -22,6 +19,7 @@ from analysis.corpus.drafting.kinds import (
     stem_of,
     varying_folders,
 )
+from analysis.corpus.drafting.speakers import speaker_pattern
 from analysis.corpus.files import (
     ROLES,
     Bundle,
@@ -33,19 +31,15 @@ from analysis.corpus.files import (
     spread,
 )
 from analysis.corpus.formats.registry import read_file
-from analysis.corpus.labels import phone_tier, segments_in
+from analysis.corpus.labels import phone_tier, segments_in, sentence_in
 from analysis.corpus.mocha import mocha_settings
 from analysis.corpus.phones import likeliest_set, phone_of
+from analysis.corpus.repeats import LAST_NUMBER, repeated_texts, shared_parts
 from analysis.errors import CorpusError
 
 _SAMPLED_UTTERANCES = 48
 _PALATE = re.compile(r"(?:^|[\W_])(?:palate|pal)(?:[\W_\d]|trace|$)", re.I)
-_NAME_PREFIXES = (
-    r"(?:^|/)([^/_ -]+)[_ -][^/]*$",
-    *(rf"([A-Za-z]+)[A-Za-z]{{{letters}}}\d+$" for letters in (1, 2, 3)),
-    r"([A-Za-z]+)\d+$",
-)
-_SPEAKER_SHARE = 0.8  # of the variance between utterances in where the coils are
+_NOT_SPEECH = re.compile(r"bite[\W_]?(?:plate|plane)|occlusal|swallow|calibrat", re.I)
 
 
 def survey(root: Path) -> Draft:
@@ -58,10 +52,11 @@ def survey(root: Path) -> Draft:
     palates = [name for name in listing if _PALATE.search(name.rpartition("/")[2])]
     listing = {name: path for name, path in listing.items() if name not in palates}
     chosen = _describe_files(root, listing, draft)
-    if palates:
-        excluded = draft.settings["utterances"].get("exclude", [])
-        draft.set("utterances.exclude", [*excluded, *palates])
-    bundles = _sample(listing, draft)
+    _exclude(palates, draft)
+    speakers = _speakers(listing, draft)
+    if _describe_set_up_recordings(speakers, draft):
+        speakers = _speakers(listing, draft)
+    bundles = _sample(speakers)
     audio = [_first(bundle, "audio") or _first(bundle, "articulation") for _, bundle in bundles]
     sounds = [contents.audio if contents else None for contents in audio]
     if any(sound and sound.samples.shape[1] > 1 for sound in sounds):
@@ -69,16 +64,24 @@ def survey(root: Path) -> Draft:
     seconds = [sound.duration if sound else None for sound in sounds]
     if chosen["articulation"]:
         samples = _articulation_samples(bundles, seconds)
-        if "speaker_from" not in draft.settings["utterances"]:
-            samples = _describe_name_prefix(samples, draft)
+        if len(speakers) == 1 and (pattern := speaker_pattern(samples, *speakers.values())):
+            draft.set("utterances.speaker_from", pattern)
+            speakers = _speakers(listing, draft)
+            note = f"CHECK: the speakers seem to be {', '.join(speakers)}."
+            draft.set("utterances.speaker_from", pattern, note)
+            samples = [replace(s, speaker=captured(pattern, s.place) or "") for s in samples]
+            samples = [sample for sample in samples if sample.speaker]
         describe_coils(samples, chosen["articulation"][0].format, draft)
-        _describe_palates(root, palates, {sample.speaker for sample in samples}, draft)
+        _describe_palates(root, palates, set(speakers), draft)
     if chosen["epg"] and (epg := chosen["epg"][0].example.epg) and epg.rate is None:
         files = zip((_first(bundle, "epg") for _, bundle in bundles), seconds, strict=True)
         describe_rate("epg", [(len(f.epg.on), s) for f, s in files if f and f.epg], draft)
     role: Role = "labels" if chosen["labels"] else "articulation"
     labelled = zip((_first(bundle, role) for _, bundle in bundles), sounds, strict=True)
-    _describe_labels([(f, sound) for f, sound in labelled if f and f.tiers and sound], draft)
+    annotations = [(file, sound) for file, sound in labelled if file and file.tiers and sound]
+    _describe_labels(annotations, draft)
+    if sum(bool(sentence_in(file, LabelsConfig())) for file, _ in annotations) < len(bundles):
+        _describe_texts(max(speakers.values(), key=len), draft)
     return draft
 
 
@@ -106,8 +109,11 @@ def _describe_files(root: Path, listing: Listing, draft: Draft) -> dict[Role, li
         )
     if pattern:
         draft.set("utterances.name_from", pattern, "CHECK: files are paired by their last number.")
-    paired = [kind for kind in moving if partners & {stem_of(n, pattern) for n in kind.names}]
-    levels = varying_folders(paired, audio)
+
+    def paired(kinds: list[Kind]) -> list[Kind]:
+        return [kind for kind in kinds if partners & {stem_of(n, pattern) for n in kind.names}]
+
+    levels = varying_folders(paired(moving), paired(audio))
     for key, folders in zip(("speaker", "session"), levels, strict=False):
         folder = f"(?:^|/)({'|'.join(map(re.escape, folders))})/"
         note = f"CHECK: each of these folders is taken as a {key}."
@@ -125,9 +131,25 @@ def _describe_files(root: Path, listing: Listing, draft: Draft) -> dict[Role, li
     # Notes and lists may share the recordings' extension.
     lonely = [n for k in chosen["articulation"] if k.format == "table" for n in k.names]
     lonely = [name for name in lonely if stem_of(name, pattern) not in partners]
-    if unread := [name for name in lonely if _read(listing[name]) is None]:
-        draft.set("utterances.exclude", unread)
+    _exclude([name for name in lonely if _read(listing[name]) is None], draft)
     return chosen
+
+
+def _exclude(names: Sequence[str], draft: Draft, note: str = "") -> None:
+    if names:
+        excluded = draft.settings["utterances"].get("exclude", [])
+        draft.set("utterances.exclude", [*excluded, *names], note)
+
+
+def _describe_set_up_recordings(speakers: dict[str, list[Bundle]], draft: Draft) -> bool:
+    """Whether any were left out. In them the coils sit on a plate, or nothing is said."""
+    bundles = [bundle for own in speakers.values() for bundle in own]
+    names = [b.place for b in bundles if _NOT_SPEECH.search(b.place.rpartition("/")[2])]
+    if not 0 < len(names) < len(bundles) / 2:
+        return False
+    stems = list(dict.fromkeys(name.rpartition("/")[2] for name in names))
+    _exclude(stems, draft, f"CHECK: by its name, {stems[0]} is not speech.")
+    return True
 
 
 def _read(path: Path) -> Contents | None:
@@ -140,11 +162,14 @@ def _first(bundle: Bundle, role: Role) -> Contents | None:
     return _read(bundle.of(role)[0]) if bundle.of(role) else None
 
 
-def _sample(listing: Listing, draft: Draft) -> list[tuple[str, Bundle]]:
+def _speakers(listing: Listing, draft: Draft) -> dict[str, list[Bundle]]:
     settings = dict(draft.settings)
     if "articulation" in settings:
         settings["articulation"] = settings["articulation"] | {"unit": 1, "back": "x", "up": "y"}
-    speakers, _ = pair_files(listing, validate_config(settings), "speaker")
+    return pair_files(listing, validate_config(settings), "speaker")[0]
+
+
+def _sample(speakers: dict[str, list[Bundle]]) -> list[tuple[str, Bundle]]:
     each = max(3, _SAMPLED_UTTERANCES // len(speakers))
     fullest = {name: max(len(b.files) for b in bundles) for name, bundles in speakers.items()}
     return [
@@ -171,43 +196,16 @@ def _articulation_samples(
     return samples
 
 
-def _describe_name_prefix(samples: list[Sample], draft: Draft) -> list[Sample]:
-    """The start of a file's name is its speaker if it tells where the coils are."""
-    places = [_places(sample) for sample in samples]
-    common = set.intersection(*map(set, places))
-    if not common:
-        return samples
-    values = np.array([[place[key] for key in common] for place in places])
-    total = values.var(axis=0).sum()
-    fitting = {}
-    for pattern in _NAME_PREFIXES:
-        names = np.array([captured(pattern, sample.place) or "" for sample in samples])
-        groups = Counter(names.tolist())
-        if "" not in groups and 1 < len(groups) <= len(samples) / 2:
-            within = sum(values[names == g].var(axis=0).sum() * n for g, n in groups.items())
-            if within / len(samples) < (1 - _SPEAKER_SHARE) * total:
-                fitting[pattern] = names.tolist()
-    if not fitting:
-        return samples
-    pattern = min(fitting, key=lambda each: len(set(fitting[each])))
-    speakers = ", ".join(sorted(set(fitting[pattern])))
-    draft.set("utterances.speaker_from", pattern, f"CHECK: the speakers seem to be {speakers}.")
-    return [
-        Sample(name, sample.place, sample.files, sample.seconds)
-        for name, sample in zip(fitting[pattern], samples, strict=True)
-    ]
-
-
-def _places(sample: Sample) -> dict[object, float]:
-    places: dict[object, float] = {}
-    for track in tracks_of(sample):
-        named = {(c.name, axis): i for c in track.channels for axis, i in c.columns.items()}
-        keys: dict[object, int] = {**named} or {i: i for i in range(min(3, track.values.shape[1]))}
-        for key, column in keys.items():
-            values = track.values[:, column]
-            if np.isfinite(values).any():
-                places[key] = float(np.median(values[np.isfinite(values)]))
-    return places
+def _describe_texts(bundles: Sequence[Bundle], draft: Draft) -> None:
+    if repeats := repeated_texts(bundles):
+        note = f"CHECK: there seem to be {len(repeats.groups)} texts; {repeats.example} are one."
+        draft.set("utterances.text_from", repeats.pattern, note)
+    elif shared := shared_parts(bundles):
+        note = (
+            f"CHECK: {shared[0].example} share part of their name but do not sound alike. "
+            "If any text was recorded twice, set this."
+        )
+        draft.set("utterances.text_from", None, note)
 
 
 def _describe_palates(root: Path, names: list[str], speakers: set[str], draft: Draft) -> None:

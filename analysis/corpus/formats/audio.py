@@ -11,7 +11,7 @@ from analysis.corpus.limits import MAX_AUDIO_RATE, MAX_FILE_BYTES, require_durat
 from analysis.errors import CorpusError
 
 _BLOCK_VALUES = 2**22
-_UNWRITTEN_BYTES = 4096  # NDI Wave counts its last buffer, but does not write it
+_UNWRITTEN_BYTES = 8192  # NDI Wave counts its last buffer, but does not write it
 _OPEN_ENDED = 0x7FFF0000  # from here up, a length means that the recorder did not know it
 
 
@@ -20,7 +20,7 @@ def read(path: Path) -> Contents:
         with soundfile.SoundFile(path) as sound:
             _require_whole(path, sound)
             # In blocks, so that memory follows what the file holds and not what it claims.
-            blocks, size = [], max(1, _BLOCK_VALUES // sound.channels)
+            blocks, size = [], max(_BLOCK_VALUES, path.stat().st_size) // sound.channels
             while len(block := sound.read(size, dtype="float32", always_2d=True)):
                 blocks.append(block)
             if sound.format == "FLAC":
@@ -33,7 +33,7 @@ def read(path: Path) -> Contents:
         ) from error
     if not blocks:
         raise CorpusError("it holds no sound. Copy or export it again.")
-    samples = np.concatenate(blocks)
+    samples = blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
     peak = max(samples.max(), -samples.min())
     if not np.isfinite(peak):
         raise CorpusError("some samples are not numbers. Export the audio again.")

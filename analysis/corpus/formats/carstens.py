@@ -1,6 +1,7 @@
 """Carstens `.pos`: the AG501's has a header, the AG500's has none."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ _AG500_RATE = 200.0
 _SIGNATURE = rb"AG50xDATA_V(\d{3})\s+"
 _FARTHEST_MM = 1e4
 _LEAST_PLAUSIBLE_SHARE = 0.8
+_PROBED_FRAMES = 2000
 
 
 def read(path: Path) -> Contents:
@@ -55,7 +57,8 @@ def _header(data: bytes) -> tuple[int, int, float]:
 
 def _require_positions(track: Track) -> None:
     """With no header, only the numbers can show that this is some other kind of file."""
-    sizes = abs(np.concatenate([track.positions(channel) for channel in track.channels]))
+    probe = replace(track, values=track.values[:: 1 + len(track.values) // _PROBED_FRAMES])
+    sizes = abs(np.concatenate([probe.positions(channel) for channel in probe.channels]))
     sizes = sizes[sizes > 0]
     if len(sizes) and np.mean((sizes > 1e-6) & (sizes < _FARTHEST_MM)) < _LEAST_PLAUSIBLE_SHARE:
         raise CorpusError(

@@ -42,7 +42,8 @@ def read(path: Path) -> Contents:
 def _load(path: Path) -> dict[str, Any]:
     data = path.read_bytes()
     try:
-        return dict(loadmat(io.BytesIO(inflated(data)), simplify_cells=True))
+        data = inflated(data)
+        return dict(loadmat(io.BytesIO(data), simplify_cells=True))
     except NotImplementedError as error:
         raise CorpusError(
             "it is in MATLAB's HDF5 format (7.3). Save it again with save(..., '-v7')."
@@ -68,8 +69,9 @@ def _read_mview(signals: list[dict[str, Any]]) -> Contents:
         if not 0 < rate < math.inf:
             raise ValueError(f"{name} has a rate of {rate}")
         if audio is None and (name.lower().startswith("audio") or rate >= 8000):
-            samples = np.nan_to_num(values.reshape(len(values), -1))
-            audio = Audio(max(1, round(rate)), samples / max(1, abs(samples).max()))
+            samples = np.nan_to_num(values.reshape(len(values), -1), copy=False)
+            samples /= max(1, samples.max(), -samples.min())
+            audio = Audio(max(1, round(rate)), samples)
         elif values.ndim == 2:
             groups.setdefault((rate, len(values)), {})[name] = values[:, :3]
     tiers = [

@@ -26,11 +26,12 @@ def inflated(data: bytes) -> bytes:
         return data  # version 4: flat, and safe to read
     parts, room = [data[:_HEADER_BYTES]], MAX_FILE_BYTES
     for kind, body in _elements(memoryview(data)[_HEADER_BYTES:], order):
-        part = struct.pack(f"{order}II", kind, len(body)) + body
         if kind == _COMPRESSED:
             part = zlib.decompressobj().decompress(body, room)
             if len(part) >= room:
                 raise ValueError(f"it unpacks to over {MAX_FILE_BYTES >> 20} MB")
+        else:
+            part = struct.pack(f"{order}II", kind, len(body)) + body
         room = max(1, room - len(part))
         for inner_kind, inner in _elements(memoryview(part), order):
             _check_matrix(inner_kind, inner, order)
