@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from analysis.arrays import Floats, Ints
+from analysis.arrays import Bools, Floats, Ints
 from analysis.errors import TooLittleDataError
 from analysis.measures.latent_types import (
     ACOUSTIC_VARIABLES,
@@ -22,6 +22,7 @@ from analysis.models.folds import utterance_folds
 from analysis.models.latent.fitting import Layout, fit_models
 from analysis.models.latent.gtm import responsibilities
 from analysis.models.latent.splits import Fold, block_folds, grouped_folds, random_fold, thinned
+from analysis.models.latent.trend import Stretches, fit_correction
 from analysis.models.latent.types import LatentModels, TopographicMap
 from analysis.settings import LatentSettings
 from analysis.signals.plp import plp
@@ -126,16 +127,24 @@ def _reconstruction(
         f"acoustics-to-{samples.articulation}": acoustic,
         f"{samples.articulation}-to-acoustics": ~acoustic,
     }
+    lessons = {
+        (number, direction): (fit.gtm, practised, known, fold.taught)
+        for number, (fold, fit) in enumerate(zip(folds, fits, strict=True))
+        for practised in [_stretches(frames, samples, fold.practised)]
+        for direction, known in directions.items()
+    }
+    learnt = work.map("Learning trends", fit_correction, list(lessons.values()))
+    corrections = dict(zip(lessons, learnt, strict=True))
     tasks, labels = [], []
-    for fold, fit in zip(folds, fits, strict=True):
-        run_starts = (np.diff(fold.walked, prepend=-2) > 1) | np.isin(fold.walked, samples.starts)
-        firsts = np.flatnonzero(run_starts)
+    for number, (fold, fit) in enumerate(zip(folds, fits, strict=True)):
+        firsts = np.flatnonzero(_run_starts(samples, fold.walked))
         cuts = firsts[1:][np.diff(firsts // _PIECE) > 0]
-        for piece in np.split(np.arange(len(run_starts)), cuts):
-            vectors = samples.vectors(frames, fold.walked[piece])
+        for piece in np.split(np.arange(len(fold.walked)), cuts):
+            stretches = _stretches(frames, samples, fold.walked[piece])
             for name, model in fit.models.items():
                 for direction, known in directions.items():
-                    tasks.append((model, vectors, known, run_starts[piece], samples.rate))
+                    correction = corrections[number, direction] if model is fit.gtm else None
+                    tasks.append((model, stretches, known, correction))
                     labels.append((name, direction, fold.scored[piece]))
     errors = defaultdict(list)
     results = work.map("Reconstructing held-out samples", estimator_errors, tasks)
@@ -146,6 +155,14 @@ def _reconstruction(
         Reconstruction(*key, *np.concatenate(parts).mean(axis=0).tolist())
         for key, parts in errors.items()
     )
+
+
+def _run_starts(samples: Samples, at: Ints) -> Bools:
+    return np.asarray((np.diff(at, prepend=-2) > 1) | np.isin(at, samples.starts))
+
+
+def _stretches(frames: Frames, samples: Samples, at: Ints) -> Stretches:
+    return Stretches(samples.vectors(frames, at), _run_starts(samples, at), samples.rate)
 
 
 def _survey(frames: Frames, samples: Samples, gtm: TopographicMap) -> tuple[Floats, Floats]:

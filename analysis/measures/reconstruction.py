@@ -1,7 +1,6 @@
 """How well each estimator recovers the unknown variables from the known."""
 
 import numpy as np
-from scipy import ndimage
 
 from analysis.arrays import Bools, Floats, Ints
 from analysis.mixtures import batches
@@ -9,22 +8,23 @@ from analysis.mixtures.paths import continuous_path
 from analysis.mixtures.surface import log_density
 from analysis.mixtures.types import Mixtures
 from analysis.models.latent.completion import condition, modes_of
+from analysis.models.latent.trend import Correction, Stretches, trend_of
 from analysis.models.latent.types import LatentModel
 
-TREND_WIDTH = 0.04  # seconds: the deviation of the window that smooths the conditional mean
-TREND_WEIGHT = 2.0
+TREND_WEIGHT = 2.0  # what a unit of squared distance from the trend costs, in units of path length
 
 
 def estimator_errors(
-    model: LatentModel, vectors: Floats, known: Bools, run_starts: Bools, rate: float
+    model: LatentModel, stretches: Stretches, known: Bools, correction: Correction | None = None
 ) -> dict[str, Floats]:
     """By estimator, (samples, 2): the squared norm and the maximum norm of its error."""
-    density, truth = condition(model, vectors, known), vectors[:, ~known]
+    density, truth = condition(model, stretches.vectors, known), stretches.vectors[:, ~known]
     modes, mean = modes_of(density), batches.mean(density)
     of_mean, of_modes = _norms(mean - truth), _norms(modes.means - truth[modes.owner])
     heights = log_density(density, modes.means, modes.owner)
     of_highest = of_modes[np.lexsort((-heights, modes.owner))[modes.offsets[:-1]]]
-    path = guided_path(modes, mean, float(model.noise[~known].sum()), run_starts, rate)
+    trend = trend_of(mean, stretches, known, correction)
+    path = guided_path(modes, trend, float(model.noise[~known].sum()), stretches.run_starts)
     return {
         "mean": of_mean,
         "g-mode": of_highest,
@@ -38,22 +38,18 @@ def _norms(errors: Floats) -> Floats:
     return np.column_stack([(errors**2).sum(axis=1), np.abs(errors).max(axis=1)])
 
 
-def guided_path(
-    modes: Mixtures, mean: Floats, noise: float, run_starts: Bools, rate: float
-) -> Ints:
-    """(samples,) the rank of each mode on a short path that keeps near the mean's slow trend.
+def guided_path(modes: Mixtures, trend: Floats, noise: float, run_starts: Bools) -> Ints:
+    """(samples,) the rank of each mode on a short path that keeps near the trend.
 
     Among dozens of modes, the shortest path alone settles on any that happens to persist.
     `noise`, the model's total noise variance, is the unit of squared distance.
     """
-    runs = np.split(mean, np.flatnonzero(run_starts[1:]) + 1)
-    trend = np.concatenate([ndimage.gaussian_filter1d(run, TREND_WIDTH * rate, 0) for run in runs])
     astray = ((modes.means - trend[modes.owner]) ** 2).sum(axis=1) / noise
     guided = Mixtures(
         offsets=modes.offsets,
         weights=np.exp(-np.minimum(astray, 500)),
         means=modes.means,
-        covariances=np.full((1, mean.shape[1]), noise),
+        covariances=np.full((1, trend.shape[1]), noise),
         shape=np.zeros_like(modes.shape),
     )
     return continuous_path(guided, run_starts, mass_weight=TREND_WEIGHT)

@@ -3,6 +3,7 @@ import pytest
 
 from analysis.measures.reconstruction import estimator_errors
 from analysis.models.latent.splits import MOST_LEARNT, MOST_TESTED, block_folds, random_fold
+from analysis.models.latent.trend import Stretches, fit_correction
 from analysis.models.latent.types import TopographicMap
 
 KNOWN = np.array([True, False, False])
@@ -14,7 +15,8 @@ MODEL = TopographicMap(
 
 def errors(hints, truth, first=(0,)):
     vectors = np.column_stack([hints, np.tile(truth, (len(hints), 1))])
-    return estimator_errors(MODEL, vectors, KNOWN, np.isin(np.arange(len(hints)), first), 200)
+    stretches = Stretches(vectors, np.isin(np.arange(len(hints)), first), 200)
+    return estimator_errors(MODEL, stretches, KNOWN)
 
 
 def test_a_worked_example():
@@ -42,17 +44,39 @@ def test_the_path_follows_a_lasting_change_and_does_not_cross_runs():
     assert errors(hints[:42], [0, 0], first=(0, 40))["path"][-1, 0] == pytest.approx(25)
 
 
+def leading(seed):
+    """The pattern changes 60 ms before the sound that hints at it does."""
+    second = np.repeat(np.random.default_rng(seed).random(200) < 0.5, 40)
+    vectors = np.column_stack([2.0 * np.roll(second, 12) - 1, 3 * second, 4 * second])
+    return Stretches(vectors, np.arange(len(second)) == 0, 200)
+
+
+def test_the_path_learns_that_articulation_leads_the_sound():
+    correction = fit_correction(MODEL, leading(0), KNOWN, np.ones(8000, dtype=bool))
+    plain, corrected = (estimator_errors(MODEL, leading(1), KNOWN, c) for c in (None, correction))
+    assert corrected["path"][:, 0].mean() < plain["path"][:, 0].mean() / 3
+
+
+def test_the_trend_learns_nothing_from_held_out_samples():
+    taught, hidden = np.arange(8000) % 5 > 0, leading(0)
+    hidden.vectors[~taught, 1:] = np.nan
+    first, second = (fit_correction(MODEL, each, KNOWN, taught) for each in (leading(0), hidden))
+    np.testing.assert_array_equal(first.weights, second.weights)
+
+
 def test_blocks_test_every_sample_once_and_share_no_audio_with_training():
     at = np.r_[0:130, 200:300]
     folds = block_folds(at, 200, np.random.default_rng(0))
     assert sorted(np.concatenate([fold.walked for fold in folds])) == at.tolist()
     assert min(np.abs(fold.learnt[:, None] - fold.walked).min() for fold in folds) == 6
+    assert all(np.array_equal(fold.practised, fold.learnt) for fold in folds)
 
 
 def test_the_random_split_scores_a_fifth_that_was_not_learnt():
     fold = random_fold(np.arange(500), np.random.default_rng(0))
     assert sorted([*fold.learnt, *fold.walked[fold.scored]]) == list(range(500))
     assert fold.scored.sum() == 100
+    assert np.array_equal(fold.practised[fold.taught], fold.learnt)
 
 
 def test_work_is_bounded_on_a_large_corpus():

@@ -18,6 +18,8 @@ class Fold:
     learnt: Ints  # sample numbers
     walked: Ints  # unbroken stretches for a path to follow
     scored: Bools  # (walked,) those that were held out
+    practised: Ints  # unbroken stretches from which the path's trend is learnt
+    taught: Bools  # (practised,) those that were not held out
 
 
 def thinned(at: Ints) -> Ints:
@@ -39,7 +41,9 @@ def grouped_folds(at: Ints, group: Ints, guard: int, rng: np.random.Generator) -
         tested = at[group == held]
         near = np.searchsorted(tested, at - guard) < np.searchsorted(tested, at + guard, "right")
         walked = _some_stretches(tested, left, rng)
-        folds.append(Fold(thinned(at[~near]), walked, np.ones(len(walked), dtype=bool)))
+        practised = _some_stretches(at[~near], MOST_LEARNT, rng)
+        scored, taught = (np.ones(len(each), dtype=bool) for each in (walked, practised))
+        folds.append(Fold(thinned(at[~near]), walked, scored, practised, taught))
         left -= len(walked)
         if left < MOST_TESTED / 4:
             break
@@ -54,4 +58,5 @@ def random_fold(at: Ints, rng: np.random.Generator) -> Fold:
     """The paper's split. A path still needs the samples between those held out."""
     held = rng.choice(at, round(RANDOM_SHARE * len(at)), replace=False)
     walked = _some_stretches(at, MOST_TESTED, rng)
-    return Fold(thinned(np.setdiff1d(at, held)), walked, np.isin(walked, held))
+    scored = np.isin(walked, held)
+    return Fold(thinned(np.setdiff1d(at, held)), walked, scored, walked, ~scored)
