@@ -238,6 +238,10 @@ class View:
         params = {"speaker": None, "t": f"{time:.2f}", "coil": coil, **params}
         return self.to("utterance", self.speaker_name, name, **params)
 
+    def utterance_link(self, utterance: int, coil: str | None, **params: Value) -> str:
+        """The utterance page, at a frame of its own choosing."""
+        return self.frame_link(utterance, 0, coil, t=None, **params)
+
     def frames_link(self, **conditions: Value) -> str:
         """The frames that a number summarises, on the search page."""
         return self.to("search", unit="frames", **conditions)

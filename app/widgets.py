@@ -8,7 +8,7 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from analysis.store import COIL_NAMES, Phone, Verdict
-from app.figures.style import Figure, coil_style
+from app.figures.style import Figure, coil_style, plain
 from app.glossary import HINTS
 from app.table import Column, wrap
 from app.view import View
@@ -142,7 +142,9 @@ def outcome(verdict: Verdict, words: Mapping[str, str] = _OUTCOMES) -> Component
 
 
 def verdict_line(verdict: Verdict, words: Mapping[str, str] = _OUTCOMES) -> Component:
-    return html.P([outcome(verdict, words), " ", verdict.text], className="verdict")
+    reason = verdict.text.removeprefix("Not tested: ")  # the badge says that
+    text = reason if reason == verdict.text else reason[0].upper() + reason[1:]
+    return html.P([outcome(verdict, words), " ", text], className="verdict")
 
 
 def panel(title: Children, *children: Children, tools: Sequence[Children] = ()) -> Component:
@@ -157,13 +159,19 @@ def figure_panel(
     *children: Children,
     height: int | str = 300,
     tools: Sequence[Children] = (),
+    caption: Sequence[str] = (),
 ) -> Component:
-    """A figure with its downloads. `name` is theirs, and must be unique in the page."""
+    """A figure with its downloads. `name` is theirs, and must be unique in the page.
+
+    The lines of `caption` stand above a saved figure, which has no page around it to explain it.
+    """
+    lines = "<br>".join(map(plain, caption)) or None
     saves = [
         html.Button(
             kind.upper(),
             className="tool",
-            **attrs(data_save=kind, data_name=file_name(name), aria_label=f"Save as {kind}"),
+            **attrs(data_save=kind, data_name=file_name(name), data_caption=lines),
+            **attrs(aria_label=f"Save as {kind}"),
         )
         for kind in ("svg", "png")
     ]
@@ -214,18 +222,37 @@ def synthetic_mark(view: View) -> Component | None:
     return html.Span("Synthetic", className="badge caution", tabIndex=0, **hint)
 
 
-def in_sample_mark(view: View, *, brief: bool = False) -> Component | None:
+def in_sample_text(view: View) -> str | None:
+    """The words that mark an analysis as fitted in-sample, with its held-out score."""
     if view.analysis is None or not view.analysis.in_sample:
         return None
     scores = view.analysis.scores.held_out.values()
     inside = sum(score.inside_90 for score in scores) / len(scores)
-    score = f"held out, its 90% region holds {inside:.0%}"
+    return f"In-sample · held out, its 90% region holds {inside:.0%}"
+
+
+def in_sample_mark(view: View, *, brief: bool = False) -> Component | None:
+    if not (text := in_sample_text(view)):
+        return None
     return html.A(
-        "In-sample" if brief else f"In-sample · {score}",
+        "In-sample" if brief else text,
         href=view.to("checks"),
         className="badge caution",
-        **attrs(data_hint=f"{HINTS['in_sample']} When {score} of the positions."),
+        **attrs(data_hint=f"{text}. {HINTS['in_sample']}" if brief else HINTS["in_sample"]),
     )
+
+
+def synthetic_words(view: View) -> list[str]:
+    return ["Synthetic speaker"] if view.speaker.synthetic else []
+
+
+def cautions(view: View) -> list[str]:
+    """The page's marks, as words for a saved figure."""
+    return [*synthetic_words(view), *filter(None, [in_sample_text(view)])]
+
+
+def figure_caption(view: View, subject: str) -> list[str]:
+    return [f"{subject} · {view.speaker_name} · analysis {view.analysis_name}", *cautions(view)]
 
 
 def with_code(text: str) -> list[Children]:

@@ -106,6 +106,8 @@
     });
   }
 
+  document.addEventListener("pointerup", hideHint);
+
   document.addEventListener("click", (event) => {
     const link = event.target.closest("a[href]");
     const menu = event.target.closest("details.menu");

@@ -1,6 +1,8 @@
 // What every Plotly figure can do: open a point's frames, lasso phones, and be saved for print.
 (() => {
   const PNG_SCALE = 4; // 384 dots to the inch at the size on screen
+  const CAPTION_LINE = 16; // pixels
+  const WIDEST = 1000; // any wider, and its text is too small across a printed page
 
   const triggered = () => window.dash_clientside.callback_context.triggered.find((t) => t.value);
 
@@ -8,13 +10,14 @@
     const button = target.closest("[data-save]");
     const plot = button?.closest(".panel")?.querySelector(".js-plotly-plot");
     if (!plot) return;
-    window.Plotly.downloadImage(plot, {
-      format: button.dataset.save,
-      filename: button.dataset.name,
-      width: plot.clientWidth,
-      height: plot.clientHeight,
-      scale: button.dataset.save === "png" ? PNG_SCALE : 1,
-    });
+    const { save: format, name: filename, caption } = button.dataset;
+    const room = caption ? caption.split("<br>").length * CAPTION_LINE + 16 : 0;
+    const { margin } = plot.layout;
+    const title = { text: caption, font: { size: 12 }, x: 0, y: 1, yanchor: "top", pad: { l: 10, t: CAPTION_LINE } };
+    const layout = { ...plot.layout, title, margin: { ...margin, t: margin.t + room } };
+    const size = { width: Math.min(plot.clientWidth, WIDEST), height: plot.clientHeight + room };
+    const scale = format === "png" ? PNG_SCALE : 1;
+    window.Plotly.downloadImage({ data: plot.data, layout }, { format, filename, scale, ...size });
   });
 
   Object.assign(window.dash_clientside.shell, {

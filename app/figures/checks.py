@@ -6,7 +6,17 @@ from typing import Any
 import numpy as np
 
 from analysis.store import Floats
-from app.figures.style import INK, MUTED, Figure, axis, coil_style, figure, marker_size, plain
+from app.figures.style import (
+    INK,
+    MUTED,
+    Figure,
+    axis,
+    coil_style,
+    figure,
+    marker_size,
+    padded,
+    plain,
+)
 
 _TOP_MARGIN = {"l": 50, "r": 12, "t": 28, "b": 42}
 
@@ -143,7 +153,7 @@ def session(
                 "fault",
                 list(faults),
                 raw,
-                {"color": INK, "symbol": "x-thin-open", "size": 11, "line": {"width": 1.5}},
+                {"color": INK, "symbol": "circle-open", "size": 15, "line": {"width": 1.5}},
             ),
         ):
             notes = [f"<br>{plain(faults[u])}" if u in faults else "" for u in at]
@@ -166,7 +176,7 @@ def session(
             )
     return figure(
         traces,
-        xaxis=axis("Utterance (recording order)", anchor="y2"),
+        xaxis=axis("Utterance (recording order)", anchor="y2", range=padded([1, len(raw)], 0.015)),
         yaxis=axis(f"{plain(coil)} x, back (mm)", domain=[0.53, 1]),
         yaxis2=axis(f"{plain(coil)} y, up (mm)", domain=[0, 0.47]),
         margin=_TOP_MARGIN,

@@ -130,6 +130,7 @@ def _calibration(view: View) -> Component:
         w.verdict_line(check.verdict),
         height=_FIGURE_HEIGHT,
         tools=_csv(view, "calibration"),
+        caption=w.figure_caption(view, "Calibration"),
     )
 
 
@@ -146,6 +147,7 @@ def _surrogate(view: View) -> Component:
         w.note(w.with_code(_SURROGATE_OFFER)) if np.isnan(unimodal).all() else None,
         height=_FIGURE_HEIGHT,
         tools=_csv(view, "surrogate"),
+        caption=w.figure_caption(view, "Multimodal frames, recorded and surrogate"),
     )
 
 
@@ -179,6 +181,10 @@ def _sweeps(view: View) -> list[Component]:
             w.verdict_line(sweep.verdict),
             height=_FIGURE_HEIGHT,
             tools=_csv(view, "sweeps"),
+            caption=[
+                f"Sweep · {view.speaker_name} · analysis paper, in-sample",
+                *w.synthetic_words(view),
+            ],
         )
 
     panels = [panel(name, sweep) for name, sweep in _steps(view).items()]

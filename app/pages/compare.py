@@ -8,8 +8,9 @@ from app.pages.utterance import shown_utterance
 from app.server.context import data_url, url
 from app.view import LinkError, View
 from app.viewer.keys import KEYS
-from app.viewer.mount import caution, mount, source
+from app.viewer.mount import mount, source
 from app.viewer.state import utterance_index, viewer_state
+from app.widgets import in_sample_text
 
 
 def _takes_of(frames: Frames, text_id: str) -> list[int]:
@@ -57,7 +58,7 @@ def _side(view: View, utterance: int) -> dict[str, object]:
         "name": view.frames.takes[utterance].name,
         "utterances": [(take.name, take.text) for take in view.frames.takes],
         "analyses": view.speaker.analyses,
-        "caution": caution(view),
+        "caution": in_sample_text(view),
     }
 
 

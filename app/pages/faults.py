@@ -34,6 +34,11 @@ def _kinds(view: View) -> dict[str, str]:
     }
 
 
+def _tracks_link(view: View, utterance: int, coil: str | None) -> str:
+    """With the lanes in which a fault shows."""
+    return view.utterance_link(utterance, coil, lanes=["x", "y"] if coil else None)
+
+
 def problem_table(view: View) -> Table:
     frames, kind = view.frames, view.choice("kind", list(_kinds(view)))
     problems = [problem for problem in _problems(view) if kind in ("all", problem.kind)]
@@ -47,7 +52,7 @@ def problem_table(view: View) -> Table:
         if problem.utterance not in kept:
             return None
         coil = problem.coil if problem.coil in frames.coils else None
-        return view.frame_link(kept[problem.utterance], 0, coil)
+        return _tracks_link(view, kept[problem.utterance], coil)
 
     def coil(row: int) -> w.Children:
         name = problems[row].coil
@@ -95,7 +100,7 @@ def _session(view: View, coil: str) -> Component:
         frames.cleaning.shifts[:, column],
         faults,
         names,
-        [view.frame_link(index, 0, coil) for index in range(len(names))],
+        [_tracks_link(view, index, coil) for index in range(len(names))],
     )
     return w.figure_panel(
         [w.coil_tag(coil, frames.coils, named=True), w.aside("mean position in each utterance")],
@@ -103,6 +108,10 @@ def _session(view: View, coil: str) -> Component:
         f"{view.speaker_name}-session-{coil}",
         height="max(320px, 100vh - 480px)",
         tools=[w.download("CSV", view.download_link("session"))],
+        caption=[
+            f"Mean position in each utterance · {view.speaker_name}",
+            *w.synthetic_words(view),
+        ],
     )
 
 

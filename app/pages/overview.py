@@ -182,6 +182,7 @@ def _map_panel(view: View, name: str, aside: str, cells: grids.Cells, csv: str) 
         side_name(view, name),
         height=grids.grid_height(len(view.coils)),
         tools=[w.download("CSV", view.download_link(csv))],
+        caption=w.figure_caption(view, f"{title} ({aside})"),
     )
 
 
@@ -261,7 +262,7 @@ def _by_utterance(view: View) -> list[Component]:
         ]
         for c, coil in enumerate(view.coils)
     ]
-    links = [[view.frame_link(u, 0, coil) for u in range(len(takes))] for coil in view.coils]
+    links = [[view.utterance_link(u, coil) for u in range(len(takes))] for coil in view.coils]
     return [
         _map_panel(
             view, name, "by utterance", grids.Cells(values, hovers, links, view.coils), "utterances"

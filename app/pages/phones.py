@@ -159,7 +159,13 @@ def _panel(
     enlarge = html.A("Enlarge", href=view.link(coils=[coil]), className="tool")
     tools = [enlarge] if len(view.coils) > 1 else []
     return w.figure_panel(
-        title, figure, side_name(view, "phones", coil), note, height=size[1], tools=tools
+        title,
+        figure,
+        side_name(view, "phones", coil),
+        note,
+        height=size[1],
+        tools=tools,
+        caption=w.figure_caption(view, w.coil_title(coil)),
     )
 
 

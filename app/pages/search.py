@@ -1,7 +1,7 @@
 """Find frames and tokens by phone, context, text and what the model says of them."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from dash import dcc, html
@@ -20,7 +20,7 @@ from app.view import View
 
 _COUNT_TEXTS = {"any": "any", "1": "1", "2": "2", "several": "2 or more", "3up": "3 or more"}
 _LINKED_CONDITIONS = {"variant": "Variant", "merged": "Merge count", "peaks": "Peaks"}
-_COMMONEST_PHONES = 12
+_COMMONEST = 12
 
 
 def layout(view: View) -> Component:
@@ -34,7 +34,8 @@ def layout(view: View) -> Component:
     else:
         body = w.empty(
             "Nothing matches",
-            "The phones, neighbours and text occur, but the coils never meet the conditions there."
+            f"Of {hits.candidates:,} searched, none meets the conditions on modes, entropy and "
+            "position."
             if hits.candidates
             else "No speech has this combination of phone, neighbours and text.",
             w.button("Clear all conditions", view.to("search", coils=None, phones=None)),
@@ -188,31 +189,53 @@ def _columns(view: View, hits: Hits) -> Table:
     ]
 
 
-def _counts(view: View, hits: Hits) -> Component:
-    def tally(
-        title: str, key: str, indices: Ints, names: list[str], tags: list[Component]
-    ) -> Component:
-        counts = np.bincount(indices, minlength=len(names))
-        order = [i for i in np.argsort(-counts, kind="stable") if counts[i] and names[i]]
-        top = order[:_COMMONEST_PHONES]
-        columns = [
-            Column(key, title, top, shown=lambda row: tags[top[row]]),
-            Column(
-                "hits",
-                "Results",
-                counts[top],
-                ",",
-                link=lambda row: view.link(**{key: [names[top[row]]]}),
-            ),
-        ]
-        return table(columns)
+@dataclass(frozen=True)
+class _Tally:
+    key: str  # the parameter that narrows the search to one name
+    name: str
+    tag: Component
+    count: int
 
-    coils = list(hits.coil_names)
-    tallies = [tally("Coil", "coils", hits.coil, coils, [w.coil_tag(c, coils) for c in coils])]
-    if len(hits.phones) > 1:
-        labels, tags = [p.label for p in hits.phones], [w.phone_tag(p) for p in hits.phones]
-        tallies.append(tally("Phone", "phones", hits.phone(), labels, tags))
-    return w.panel("Counts", *tallies)
+
+def _tallies(hits: Hits) -> dict[str, list[_Tally]]:
+    """By coil and by phone, the commonest first."""
+
+    def tally(key: str, indices: Ints, tags: dict[str, Component]) -> list[_Tally]:
+        counts = np.bincount(indices, minlength=len(tags)).tolist()
+        rows = [_Tally(key, *item, count) for item, count in zip(tags.items(), counts, strict=True)]
+        return sorted((row for row in rows if row.count and row.name), key=lambda row: -row.count)
+
+    coils = {coil: w.coil_tag(coil, hits.coil_names) for coil in hits.coil_names}
+    phones = {phone.label: w.phone_tag(phone) for phone in hits.phones}
+    return {
+        "coil": tally("coils", hits.coil, coils),
+        "phone": tally("phones", hits.phone(), phones),
+    }
+
+
+def _counts(view: View, hits: Hits) -> Component:
+    def listed(by: str, rows: list[_Tally]) -> Component:
+        def narrowed(row: int) -> str:
+            return view.link(**{rows[row].key: [rows[row].name]})
+
+        return table(
+            [
+                Column(by, by.title(), rows, shown=lambda row: rows[row].tag),
+                Column("results", "Results", [row.count for row in rows], ",", link=narrowed),
+            ]
+        )
+
+    tables = [listed(by, rows[:_COMMONEST]) for by, rows in _tallies(hits).items() if rows]
+    return w.panel("Counts", *tables, tools=[w.download("CSV", view.download_link("counts"))])
+
+
+def _all_counts(view: View) -> Table:
+    rows = [(by, row) for by, tally in _tallies(find(view)).items() for row in tally]
+    return [
+        Column("by", None, [by for by, _ in rows]),
+        Column("name", None, [row.name for _, row in rows]),
+        Column("results", None, [row.count for _, row in rows]),
+    ]
 
 
 def _all_results(view: View) -> Table:
@@ -226,5 +249,5 @@ PAGE = Page(
     layout,
     offered=has_coils,
     keys=(("←  →", "Previous and next page of results"),),
-    tables={"results": _all_results},
+    tables={"results": _all_results, "counts": _all_counts},
 )

@@ -223,6 +223,20 @@ def context_table(pair: Pair) -> Table:
     ]
 
 
+def _model_note(pair: Pair) -> Component:
+    """The frames' modes, for comparison: they and the tokens are separate evidence."""
+    view, at = pair.view, (pair.evidence.phone, pair.column)
+    measures = view.phone_measures
+    if not measures.multimodal[at]:
+        return w.note("The model gives this coil one mode in every frame of this phone.")
+    href = view.frames_link(phones=[pair.phone.label], coils=[pair.evidence.coil], modes="several")
+    count = html.A(f"{measures.multimodal[at]:,}", href=href)
+    share = f"{measures.frames[at[0]]:,} frames ({measures.multimodal_share[at]:.0%})"
+    return w.note(
+        ["The model gives this coil several modes in ", count, f" of this phone's {share}."]
+    )
+
+
 def details(pair: Pair) -> list[w.Children]:
     evidence = pair.evidence
     badge = html.Span(evidence.verdict, className=f"badge {evidence.verdict}")
@@ -230,6 +244,7 @@ def details(pair: Pair) -> list[w.Children]:
         html.P([badge, " ", *_statement(evidence)], className="verdict"),
         *(_variant_row(pair, int(variant)) for variant in np.unique(pair.variants)),
     ]
+    parts.append(_model_note(pair))
     if evidence.contexts:
         link = pair.view.download_link("contexts", phone=pair.phone.label, coil=evidence.coil)
         heading = html.H2("Contexts that go with a variant")

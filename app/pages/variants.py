@@ -128,6 +128,7 @@ def _map(view: View, pairs: list[PairEvidence], chosen: Pair) -> Component:
         side_name(view, "verdicts"),
         height=grids.grid_height(len(view.coils)),
         tools=[w.download("CSV", view.download_link("verdicts"))],
+        caption=w.figure_caption(view, "Non-uniqueness of each phone and coil"),
     )
 
 
@@ -193,6 +194,7 @@ def _evidence(view: View, pairs: list[PairEvidence], chosen: Pair) -> Component:
             *children,
             height=_CLOUD_HEIGHT,
             tools=[w.download("CSV", side.download_link("tokens", phone=label, coil=coil))],
+            caption=w.figure_caption(side, f"Tokens of /{chosen.phone.ipa}/"),
         )
 
     if len(views) > 1:

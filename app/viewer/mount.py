@@ -11,9 +11,10 @@ from app.figures.style import coil_style
 from app.glossary import HINTS
 from app.server.context import data_url
 from app.view import View, address
+from app.viewer.listing import multimodal_rows
 from app.viewer.state import viewer_state
 
-_TRACED = "With over three coils chosen, only the one in focus is traced."
+_TRACED = "Click a coil's name, or press C, to see it alone."
 _OWN_HINTS = {
     "measured": "Where the coil was recorded, after cleaning: x towards the back, y up.",
     "neighbours": "The phones of the recorded tokens nearest to this mode. If each mode has the "
@@ -28,15 +29,18 @@ _OWN_HINTS = {
     "trails": "Where each coil went in the last 150 ms, or throughout the selection (X).",
     "path": "One mode in each frame, chosen by continuity: dotted over the last 150 ms or the "
     "selection, and ringed where there was a choice.",
+    "unimodal": "Every frame of this speaker has one mode, in the chosen coils and phones.",
     "strip": "Where this utterance's multimodal frames are, and how many, under the filters.",
 }
-_HINTS = {key: HINTS[key] for key in ("entropy", "modes", "weight", "in_sample")} | _OWN_HINTS
+_HINTS = {
+    key: HINTS[key] for key in ("entropy", "modes", "weight", "in_sample", "synthetic")
+} | _OWN_HINTS
 
 
-def caution(view: View) -> str | None:
-    """The words that mark an analysis as fitted in-sample, with its held-out score."""
-    mark = w.in_sample_mark(view)
-    return None if mark is None else str(mark.to_plotly_json()["props"]["children"])
+def _has_modes(view: View) -> bool:
+    if view.analysis is None:
+        return False
+    return bool(multimodal_rows(view.frames, view.analysis, view.coils, view.phones).any())
 
 
 def source(view: View) -> dict[str, object]:
@@ -44,14 +48,15 @@ def source(view: View) -> dict[str, object]:
     speaker, frames = view.speaker_name, view.frames
     styles = {coil: coil_style(coil, frames.coils) for coil in frames.coils}
     routes = ("utterance", "list", "similar", "tokens", "textgrid", "frames", "modes")
-    marks = ["Synthetic speaker" if view.speaker.synthetic else None, caution(view)]
     return {
         "speaker": speaker,
         "analysis": view.analysis_name,
         "coils": view.coils,
         "phones": None if view.phones is None else [frames.phones[i].label for i in view.phones],
+        "synthetic": view.speaker.synthetic,
+        "multimodal": _has_modes(view),
         "filters": {key: view.text(key) for key in ("analysis", "coils", "phones")},
-        "marks": [mark for mark in marks if mark],
+        "marks": w.cautions(view),
         "look": {
             "coils": {coil: {"colour": s[0], "glyph": s[2]} for coil, s in styles.items()},
             "hints": _HINTS,

@@ -11,7 +11,8 @@ from app.viewer.traces import component_covariances
 TOKENS = 40
 CONTEXT_FRAMES = np.array([-4, -2, 0, 2, 4])
 CANDIDATE_ROWS = 4000
-UNLABELLED_TOKEN_FRAMES = 20  # without labels, two finds this close are one token
+# Two finds this close are one event, even with a phone boundary between them.
+TOKEN_FRAMES = 20
 INSIDE = -2 * np.log(1 - REGION_MASSES[-1])  # squared deviations that bound a Gaussian's region
 
 
@@ -58,11 +59,8 @@ def _one_per_token(frames: Frames, ranked: Ints) -> list[int]:
     found: list[int] = []
     for frame in ranked.tolist():
         token = frames.token[frame]
-        if token >= 0:
-            seen = bool((frames.token[found] == token).any())
-        else:
-            seen = any(abs(frame - other) < UNLABELLED_TOKEN_FRAMES for other in found)
-        if not seen:
+        close = any(abs(frame - other) < TOKEN_FRAMES for other in found)
+        if not close and (token < 0 or token not in frames.token[found]):
             found.append(frame)
         if len(found) == TOKENS:
             break
@@ -93,7 +91,7 @@ def _describe(frames: Frames, frame: int, position: Floats, mode: int | None) ->
     if token >= 0:
         start, end = float(tokens.start[token]), float(tokens.end[token])
     else:
-        half = UNLABELLED_TOKEN_FRAMES / FRAME_RATE / 2
+        half = TOKEN_FRAMES / FRAME_RATE / 2
         start, end = max(time - half, 0), min(time + half, take.duration)
     return SimilarToken(
         utterance=take.name,

@@ -13,6 +13,13 @@ let page = null;
 let shown = null;
 let leaving = false;
 
+// Until its data arrives a page still shows the last utterance, which the keys must leave alone.
+async function show(next, config, text) {
+  next.root.ariaBusy = "true";
+  await next.show(config);
+  if (text === shown && !leaving) next.root.ariaBusy = null;
+}
+
 function moveIn() {
   const host = document.querySelector("[data-viewer]");
   const text = host?.dataset.viewer ?? null;
@@ -23,9 +30,10 @@ function moveIn() {
   if (next && !host.contains(next.root)) host.append(next.root);
   if (text !== shown) {
     stop();
-    next?.show(config);
+    leaving = false;
+    if (next) show(next, config, text);
   }
-  [page, shown, leaving] = [next, text, false];
+  [page, shown] = [next, text];
 }
 
 new MutationObserver(moveIn).observe(document.body, {
@@ -44,4 +52,4 @@ document.addEventListener("polytract:leave", () => {
 });
 document.addEventListener("polytract:theme", () => page?.viewers.forEach((viewer) => viewer.redraw()));
 // Before the shell's own listener, which closes menus on Escape.
-document.addEventListener("keydown", (event) => page && !leaving && handleKey(event, page.viewer, page), true);
+document.addEventListener("keydown", (event) => page && !leaving && !page.root.ariaBusy && handleKey(event, page.viewer, page), true);

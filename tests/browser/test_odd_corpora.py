@@ -1,6 +1,7 @@
 """The corpus-level pages on two speakers with awkward names, and on speakers without labels."""
 
 from urllib.parse import unquote
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -76,14 +77,16 @@ def test_labels_and_names_stay_text(page, hostile_site):
     cloud.locator(".scatterlayer .point").first.hover(force=True)
     expect(cloud.locator(".hovertext")).to_contain_text("%{x}<b>b</b>")
     expect(cloud.locator(".hovertext")).to_contain_text(HOSTILE_SPEAKERS[0])
-    name, _ = saved(page, cloud.get_by_text("SVG"))
+    name, svg = saved(page, cloud.get_by_text("SVG"))
+    caption = f"Tokens of /%{{x}}<b>b</b>/ · {HOSTILE_SPEAKERS[0]} · analysis default"
+    assert caption in "".join(ElementTree.fromstring(svg).itertext())
     assert name.startswith("m_i_one_1-default-tokens-_x_b_b_b_")
 
     go_to(page, "Search")
     for label in (MARKUP, "=1+1", "a%2C&c#"):
         choose(page, "Phones", label)
     assert {row[3] for row in cells(page.locator("#results"))} <= labels
-    name, content = saved(page, page.get_by_role("link", name="CSV"))
+    name, content = saved(page, page.get_by_role("link", name="CSV").first)
     assert name == "m_i_one_1-default-results.csv"
     assert {row["phone"] for row in csv_rows(content)} == {MARKUP, "'=1+1", "a%2C&c#"}
     follow(page, page.locator("#results tbody tr").first)

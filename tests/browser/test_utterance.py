@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from analysis.store import FRAME_RATE, open_results
 from tests.support.viewer import (
     Moment,
+    click_time,
     expect_at,
     expect_params,
     numbers,
@@ -43,12 +44,17 @@ def check_panel(viewer, moment, analysis="default"):
         assert numbers(row.locator(".pv-weight")) == pytest.approx(100 * modes.weights, abs=0.51)
 
 
-def test_step_to_a_frames_modes_without_asking_the_server(page, demo_site, speaker, moment):
+def test_step_or_click_to_a_frames_modes_without_asking_the_server(
+    page, demo_site, speaker, moment
+):
     viewer = open_viewer(page, demo_site + Moment(speaker, moment.row - 1).path())
     page.wait_for_load_state("networkidle")
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.keyboard.press("ArrowRight")
+    check_panel(viewer, moment)
+    page.keyboard.press("Shift+ArrowRight")
+    click_time(viewer, moment.time / speaker.frames.takes[moment.utterance].duration)
     check_panel(viewer, moment)
     assert requests == []
 
@@ -143,6 +149,42 @@ def test_is_this_mode_real(page, demo_site, speaker, moment):
     assert float(params(page)["shift"]) == pytest.approx(float(token["time"]) - moment.time)
 
 
+def test_a_click_on_a_mode_in_the_picture_lists_its_tokens(page, demo_site, moment):
+    viewer = open_viewer(page, f"{demo_site}{moment.path()}&coils=TT&closeup=1")
+    canvas = viewer.locator(".pv-midsagittal canvas")
+    clickable = canvas.evaluate(
+        """(canvas) => {
+          const box = canvas.getBoundingClientRect();
+          const found = [];
+          for (let y = 0; y < box.height; y += 8) for (let x = 0; x < box.width; x += 8) {
+            const at = { clientX: box.x + x, clientY: box.y + y };
+            canvas.dispatchEvent(new PointerEvent("pointermove", at));
+            if (canvas.style.cursor) found.push({ x, y });
+          }
+          return found;
+        }"""
+    )
+    highest_first = np.argsort(-moment.modes("TT").means[:, 1]) + 1
+    for place, rank in zip((clickable[0], clickable[-1]), highest_first, strict=True):
+        canvas.click(position=place)
+        expect(viewer.locator(".pv-tokens h3")).to_have_text(f"Tokens in TT mode {rank}")
+
+
+def test_keys_wait_for_the_utterance_that_a_link_names(page, demo_site, speaker):
+    first, second = (take.name for take in speaker.frames.takes[:2])
+    viewer = open_viewer(page, f"{demo_site}/utterance/demo/{first}?t=0.5")
+    held = []
+    page.route(f"**/viewer/utterance/demo/{second}*", lambda route: held.append(route))
+    page.evaluate(f"Polytract.go('/utterance/demo/{second}?t=0.7')")
+    expect(page.locator("html[data-state=ready] .pv-page[aria-busy]")).to_have_count(1)
+    page.keyboard.press("Space")
+    expect(page.locator(".pv-audio")).to_have_count(0)
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].continue_()
+    expect_at(viewer, second, 70)
+
+
 def test_what_happens_in_this_closure(page, demo_site, speaker, moment):
     viewer = open_viewer(page, f"{demo_site}{moment.path()}&coils=TT")
     start, end = moment.span
@@ -151,7 +193,8 @@ def test_what_happens_in_this_closure(page, demo_site, speaker, moment):
     page.get_by_role("group", name="Lanes").get_by_text("speed").click()
     expect_params(page, lanes="entropy,speed", loop="1", speed="0.25", trails="1")
     zoom = [float(time) for time in params(page)["zoom"].split(",")]
-    assert zoom == pytest.approx([start - (end - start) / 4, end + (end - start) / 4], abs=1e-4)
+    margin = max((end - start) / 4, 0.05)
+    assert zoom == pytest.approx([start - margin, end + margin], abs=1e-4)
 
     page.keyboard.press("Space")
     assert wait_for_sound(page) == pytest.approx(end - start, abs=1e-3)

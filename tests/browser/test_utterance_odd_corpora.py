@@ -36,8 +36,9 @@ def odd_results(made_once, built, toy_results, tmp_path_factory):
     with publishing(folder) as publisher:
         with publisher.drafting(toy.provenance(RECORDINGS)) as draft:
             draft.write("frames", frames)
-            for index in range(len(takes)):
-                draft.write_audio(index, *soundfile.read(toy.audio_path(index)))
+            for index, take in enumerate(takes):
+                draft.write_audio(take.name, *soundfile.read(toy.audio_path(index)))
+            draft.number_audio([take.name for take in takes])
         publisher.publish("epg", SpeakerEntry("Toy", False, {RECORDINGS: draft.part.id}))
     return folder
 
@@ -98,6 +99,15 @@ def test_without_labels_or_epg(page, sparse_site):
     expect(viewer.locator(".pv-tokens")).to_contain_text("of the 40 tokens")
     expect_at(viewer, "fone0_002", 100)
     assert page.locator(".pv-export").get_by_label("Palatogram").count() == 0
+
+
+def test_without_multimodal_frames_nothing_offers_to_find_them(page, sparse_site, sparse_results):
+    coils = open_results(sparse_results).speakers["fone0"].analysis("default").coils
+    coil = next(name for name, densities in coils.items() if densities.n_modes.max() == 1)
+    open_viewer(page, f"{sparse_site}/utterance/fone0?coils={coil}")
+    expect(page.locator(".pv-head")).to_contain_text("No multimodal frames")
+    expect(page.get_by_label("Next multimodal stretch")).to_have_count(0)
+    expect(page.get_by_role("checkbox")).to_have_count(0)
 
 
 @pytest.mark.parametrize(

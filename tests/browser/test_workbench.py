@@ -1,7 +1,6 @@
 """The jobs that a phonetician brings to the corpus-level pages, checked against the results."""
 
 import io
-from urllib.parse import parse_qsl, urlsplit
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,6 +10,7 @@ from playwright.sync_api import expect
 
 from analysis.store import PUBLISHED_TABLES, VOWEL_CLASSES, open_results
 from analysis.store.methods import methods_text
+from tests.support.viewer import params
 from tests.support.workbench import (
     cells,
     choose,
@@ -30,10 +30,6 @@ from tests.support.workbench import (
 @pytest.fixture(scope="module")
 def speaker(demo_results):
     return open_results(demo_results).speakers["demo"]
-
-
-def params(page):
-    return dict(parse_qsl(urlsplit(page.url).query))
 
 
 def index_of(frames, label):
@@ -65,7 +61,7 @@ def test_find_every_r_before_a_vowel_whose_tongue_tip_has_two_modes(page, demo_s
 
     def assert_at(rank):
         expect(page.locator("#walk")).to_contain_text(f"Result {rank + 1} of {len(wanted)}")
-        assert urlsplit(page.url).path == f"/utterance/demo/{names[rank]}"
+        assert page.evaluate("location.pathname") == f"/utterance/demo/{names[rank]}"
         assert tokens.start[longest[rank]] <= float(params(page)["t"]) <= tokens.end[longest[rank]]
 
     follow(page, page.locator("#results tbody tr").nth(1))
@@ -209,7 +205,7 @@ def test_put_figures_tables_and_methods_in_a_paper(page, demo_site, demo_results
     name, svg = saved(page, plot.get_by_text("SVG"))
     assert name == "demo-default-phones-TT.svg"
     texts = {element.text: element for element in ElementTree.fromstring(svg).iter()}
-    assert "nΞ of TT (z-score)" in texts
+    assert {"nΞ of TT (z-score)", "Synthetic speaker"} <= texts.keys()
     assert "fill: rgb(28, 33, 40)" in texts["ɹ"].get("style")
     image = imread(io.BytesIO(saved(page, plot.get_by_text("PNG"))[1]))
     assert image.shape[0] > 1200
@@ -217,7 +213,7 @@ def test_put_figures_tables_and_methods_in_a_paper(page, demo_site, demo_results
 
     frames = speaker.frames
     visit(page, f"{demo_site}/search?phones=sh&coils=TT&sort=-entropy")
-    rows = csv_rows(saved(page, page.get_by_role("link", name="CSV"))[1])
+    rows = csv_rows(saved(page, page.get_by_role("link", name="CSV").first)[1])
     assert len(rows) == np.sum(frames.tokens.phone == index_of(frames, "sh"))
     assert {row["phone_ipa"] for row in rows} == {"ʃ"}
     assert [row["utterance"] for row in rows[:25]] == [

@@ -15,8 +15,8 @@ def read(content):
     return pd.read_csv(io.BytesIO(content), keep_default_na=False, na_values=[""])
 
 
-def found(app, query):
-    (link,) = [a for a in app.links(f"/search?{query}") if a.children == "CSV"]
+def found(app, query, table="results"):
+    (link,) = [a for a in app.links(f"/search?{query}") if f"/search/{table}?" in a.href]
     return read(app.get(link.href).data)
 
 
@@ -44,6 +44,15 @@ def test_frames_are_those_that_meet_the_conditions(demo, frames, query, conditio
     expected = frames.query(condition)[columns].reset_index(drop=True)
     assert len(expected)
     pd.testing.assert_frame_equal(found(demo, f"unit=frames&{query}")[columns], expected)
+
+
+def test_the_counts_add_up_the_results_by_coil_and_by_phone(demo, frames):
+    counts = found(demo, "unit=frames&position=outside", "counts")
+    for by in ("coil", "phone"):
+        own = counts[counts.by == by]
+        expected = frames.query("region > 0.9")[by].value_counts()
+        assert dict(zip(own["name"], own.results, strict=True)) == expected.to_dict()
+        assert own.results.is_monotonic_decreasing
 
 
 def test_a_token_stands_at_its_most_central_matching_frame(demo):
@@ -88,4 +97,4 @@ def test_all_speakers_are_searched_each_for_the_coils_that_it_has(hostile):
 
 def test_an_empty_search_says_which_part_found_nothing(demo):
     assert "No speech has this combination" in demo.text("/search?text=xyzzy")
-    assert "never meet the conditions" in demo.text("/search?min=99")
+    assert "none meets the conditions" in demo.text("/search?min=99")

@@ -8,7 +8,9 @@ import numpy as np
 from playwright.sync_api import expect
 
 from analysis.store import FRAME_RATE, SpeakerResults
-from tests.support.workbench import saved
+from tests.support.workbench import saved, visit
+
+TIMELINE_GUTTER, TIMELINE_MARGIN = 132, 10
 
 
 @dataclass(frozen=True)
@@ -58,14 +60,21 @@ def two_way_moment(speaker, coil="TT"):
 
 
 def open_viewer(page, address):
-    page.goto(address)
-    page.wait_for_selector("html[data-state=ready] .pv-viewer[data-frame]")
+    visit(page, address)
+    page.wait_for_selector(".pv-viewer[data-frame]")
     return page.locator(".pv-viewer")
 
 
 def expect_at(viewer, name, frame):
     expect(viewer).to_have_attribute("data-utterance", name)
     expect(viewer).to_have_attribute("data-frame", str(frame))
+
+
+def click_time(viewer, share):
+    """Clicks the waveform, `share` of the way along the time axis."""
+    cursor = viewer.locator(".pv-cursor")
+    length = cursor.bounding_box()["width"] - TIMELINE_GUTTER - TIMELINE_MARGIN
+    cursor.click(position={"x": TIMELINE_GUTTER + share * length, "y": 10})
 
 
 def expect_params(page, **wanted):

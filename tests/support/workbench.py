@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from analysis.settings import DefaultSettings
 from tests.support.corpora import write_mocha_speaker
 
+UNDRAWN = ".dash-graph:not(:has(.cartesianlayer .subplot)), .pv-host:empty, [aria-busy]"
 MARKUP = "<img/src=x/onerror=alert(1)>"
 HOSTILE_LABELS = {"p": MARKUP, "k": "%{x}<b>b</b>", "m": "=1+1", "e": "a%2C&c#", "uu": "$x$"}
 HOSTILE_SPEAKERS = ("m<i>one #1", "mtwo0")
@@ -29,7 +30,7 @@ def build_hostile(made_once, built):
 def settle(page):
     """Waits for the page that the address names, and for its figures."""
     page.wait_for_selector("html[data-state=ready]")
-    expect(page.locator(".dash-graph:not(:has(.cartesianlayer .subplot))")).to_have_count(0)
+    expect(page.locator(UNDRAWN)).to_have_count(0)
 
 
 def visit(page, address):

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from analysis.store import Mixtures, open_results
 from app.viewer.alignment import align
 from app.viewer.packing import pack
 from app.viewer.payload import recording_payload, stored_payload
+from app.viewer.similar import TOKENS, similar_tokens
 from app.viewer.spectrogram import MAX_COLUMNS, spectrogram
 from app.viewer.stretches import multimodal_stretches
 from app.viewer.traces import predicted_band, speeds
@@ -110,6 +112,16 @@ def test_the_payload_puts_each_row_at_its_frame(speaker):
     chosen = stored.modes.means[stored.modes.offsets[rows] + stored.path[rows]]
     np.testing.assert_allclose(coil["path"].reshape(-1, 2)[at], chosen, rtol=1e-6)
     assert np.diff(coil["density"]["offsets"])[at].tolist() == stored.density.counts[rows].tolist()
+
+
+def test_similar_tokens_count_no_event_twice(speaker):
+    frames = speaker.frames
+    # The sound at a phone boundary is matched by frames on both sides of other boundaries.
+    for row in np.flatnonzero(np.diff(frames.row_token))[:5]:
+        tokens = similar_tokens(speaker, "default", "TT", int(row))
+        assert len(tokens) == TOKENS
+        for a, b in combinations(tokens, 2):
+            assert a.utterance != b.utterance or abs(a.time - b.time) > 0.19
 
 
 def test_a_recording_has_densities_but_no_measured_coils(speaker):

@@ -4,7 +4,7 @@ import { claim, linksOf, remember, stateParams } from "./address.mjs";
 import { exportMenu } from "./controls.mjs";
 import { button, choice, el, fill } from "./dom.mjs";
 import { STOPS, jump } from "./keys.mjs";
-import { NONE_LEFT, Notice, failure, jumper } from "./page-parts.mjs";
+import { NONE_LEFT, Notice, failure, jumper, multimodalJumper } from "./page-parts.mjs";
 import { latestOnly, load } from "./requests.mjs";
 import { hasDensities } from "./utterance.mjs";
 import { Viewer } from "./viewer.mjs";
@@ -83,7 +83,7 @@ export class ComparePage {
       claim();
       if (!this.head.isConnected) fill(this.root, this.head, this.sides, this.notice.root);
     };
-    this.#latest(Promise.all(loads), deliver, (message) => fill(this.root, failure(message)));
+    return this.#latest(Promise.all(loads), deliver, (message) => fill(this.root, failure(message)));
   }
 
   leave() {
@@ -142,6 +142,7 @@ export class ComparePage {
         pick("speaker", plain(speakers.filter(([, take]) => take || !side).map(([speaker]) => speaker)), source.speaker),
         pick("analysis", plain(analyses), source.analysis),
         pick("utterance", utterances.map(([stem, text]) => [stem, `${stem}  ${text}`]), name),
+        source.synthetic && !sides[0].source.synthetic && el("span.badge.caution", { hint: source.look.hints.synthetic }, "Synthetic"),
         caution && el("span.badge.caution", { hint: source.look.hints.in_sample }, caution),
       );
     });
@@ -152,7 +153,7 @@ export class ComparePage {
       el("span.segments", { role: "group", "aria-label": "Active side" }, this.switches),
       this.controls,
       sides[0].source.phones && jumper(this, "phone"),
-      this.viewers.some(({ utterance }) => hasDensities(utterance)) && jumper(this, "multimodal"),
+      this.viewers.some(({ utterance }) => hasDensities(utterance)) && multimodalJumper(this, sides.map(({ source }) => source)),
       exportMenu(this.viewers),
     );
   }

@@ -30,10 +30,10 @@ function components({ offsets, weights, means, covariances, shape }, frame, leve
   return found;
 }
 
-function axis(parts, centre, reach, narrowest) {
+function axis(parts, centre, reach, narrowest, detail) {
   const start = Math.min(...parts.map((part) => part[centre] - part[reach]));
   const end = Math.max(...parts.map((part) => part[centre] + part[reach]));
-  const step = Math.max(narrowest / CELLS_PER_DEVIATION, (end - start) / MAX_CELLS);
+  const step = Math.max(narrowest / CELLS_PER_DEVIATION, (end - start) / MAX_CELLS) / detail;
   // An empty border closes every outline.
   return { start: start - step, step, count: Math.ceil((end - start) / step) + 3 };
 }
@@ -99,14 +99,14 @@ function outlines(values, across, up, level) {
   return loops;
 }
 
-// For each region (50%, then 90%), its closed outlines in mm.
-export function regionOutlines(coil, frame) {
+// For each region (50%, then 90%), its closed outlines in mm. `detail` makes the grid finer.
+export function regionOutlines(coil, frame, detail) {
   const levels = [...coil.levels.subarray(2 * frame, 2 * frame + 2)];
   const parts = components(coil.density, frame, levels[1]);
   if (!parts.length) return [[], []];
   const narrowest = Math.min(...parts.map((part) => part.narrowest));
-  const across = axis(parts, "x", "reachX", narrowest);
-  const up = axis(parts, "y", "reachY", narrowest);
+  const across = axis(parts, "x", "reachX", narrowest, detail);
+  const up = axis(parts, "y", "reachY", narrowest, detail);
   const values = evaluate(parts, across, up);
   return levels.map((level) => outlines(values, across, up, level));
 }

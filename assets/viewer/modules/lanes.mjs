@@ -1,12 +1,12 @@
 // The lanes of the timeline. Each draws into its own box, where `x(time)` gives the pixel.
-// `draw` may return the ends of its vertical scale, as text, top first.
+// `draw` may return evenly spaced values of its vertical scale, as text, from the top to the bottom.
 
 import { fixed } from "./dom.mjs";
 import { tinted } from "./look.mjs";
 import { textWidth } from "./pens.mjs";
 import { clamp, modesAt, stretchesOf } from "./utterance.mjs";
 
-const MOST_TRACED = 3; // with more coils chosen, only the one in focus has traces
+const MOST_TRACED = 3; // with more coils chosen, traces leave room for the one in focus alone
 
 const pictures = new WeakMap();
 
@@ -43,7 +43,9 @@ function spectrogram(pen, { height, x }, { utterance, colours }) {
   const canvas = picture(levels, colours.ink, () => tinted(columns, bands, colours.ink, darken));
   const [left, band] = [x(-hop / 2), height / (bands - 1)];
   pen.image(canvas, left, -band / 2, x((columns - 0.5) * hop) - left, height + band, { smooth: true });
-  return [`${+(top / 1000).toFixed(1)} kHz`, "0"];
+  const kilohertz = top / 1000;
+  const steps = height > 70 ? [0.75, 0.5, 0.25] : [0.5];
+  return [`${+kilohertz.toFixed(1)} kHz`, ...steps.map((step) => `${+(step * kilohertz).toFixed(1)}`), "0"];
 }
 
 function phones(pen, { width, height, x }, { utterance, colours, phones: filter }) {
@@ -169,10 +171,12 @@ export const COIL_LANES = {
   speed: { title: "speed", unit: "mm/s", height: [28, 60], draw: speed, read: speedOf, hint: "speed_lane" },
 };
 
+export const hasTraces = ({ lanes }) => lanes.some((kind) => kind !== "entropy");
+
 export function lanesOf({ utterance, coils, focus, state }) {
   const roomy = coils.length ? 1 : 2.5;
-  const traced = focus && coils.length > MOST_TRACED ? [focus] : coils;
-  const coilsOf = (kind) => (kind === "entropy" ? coils.filter((coil) => coil.entropy) : traced);
+  const shown = focus && hasTraces(state) && coils.length > MOST_TRACED ? [focus] : coils;
+  const coilsOf = (kind) => shown.filter((coil) => kind !== "entropy" || coil.entropy);
   const kinds = Object.keys(COIL_LANES).filter((kind) => state.lanes.includes(kind));
   return [
     { title: "Waveform", height: [20, 40 * roomy], draw: waveform },

@@ -2,15 +2,15 @@
 
 import { regionOutlines } from "./contours.mjs";
 import { percent } from "./dom.mjs";
+import { drawLabels } from "./labels.mjs";
 import { ticks } from "./look.mjs";
 import { textWidth } from "./pens.mjs";
 import { frameAt, hasDensities, modesAt, pointAt } from "./utterance.mjs";
 
-const MARGIN = { left: 42, right: 10, top: 8, bottom: 34 };
+const MARGIN = { left: 50, right: 10, top: 8, bottom: 34 };
 const GRID_PIXELS = 46;
 const PADDING_MM = 3;
 const TRAIL_SECONDS = 0.15;
-const REGION_DEVIATIONS = 2.15; // how far a Gaussian's 90% region reaches
 const CURVE_STEPS = 12;
 const PATH_DASH = [1, 4];
 const OVERLAY_DASH = [6, 4];
@@ -81,14 +81,16 @@ function drawAnatomy(pen, { utterance, frame, colours }, place) {
   pen.lines([palate], { stroke: colours.ink, width: 2, dash, alpha: 0.75 });
 }
 
+// Returns the outlines of the 90% region.
 function drawRegions(pen, scene, coil, place) {
   const colour = scene.look.coils[coil.name].colour;
   const strength = scene.focus && scene.focus !== coil ? 0.55 : 1;
-  const [inner, outer] = regionOutlines(coil, scene.frame).map((loops) => loops.map(place));
+  const [inner, outer] = regionOutlines(coil, scene.frame, scene.detail).map((loops) => loops.map(place));
   for (const [loops, alpha, width] of [[outer, 0.13, 1], [inner, 0.27, 1.5]]) {
     pen.lines(loops, { fill: colour, alpha: alpha * strength, closed: true });
     pen.lines(loops, { stroke: colour, width, alpha: 0.9 * strength, closed: true });
   }
+  return outer;
 }
 
 function drawTrails(pen, { utterance, state, look, frame }, coil, place) {
@@ -118,56 +120,39 @@ function cross(pen, [x, y], arm, stroke, width) {
   pen.lines([[x - arm, y, x + arm, y], [x, y - arm, x, y + arm]], { stroke, width });
 }
 
-// Sets each label on the first side of its mark where it covers nothing.
-function drawLabels(pen, { colours }, labels, box) {
-  const taken = labels.map(({ at: [x, y] }) => [x - 5, y - 5, x + 5, y + 5]);
-  for (const { text, at: [x, y], bold, reach = 0 } of labels) {
-    if (x < 0 || y < 0 || x > box.width || y > box.height) continue;
-    const width = textWidth(text, { bold });
-    const beside = reach ? [[reach, 0], [-reach - width, 0]] : [];
-    const sides = [...beside, [9, -9], [9, 10], [-9 - width, -9], [-9 - width, 10], [-width / 2, -22], [-width / 2, 23]];
-    const boxes = sides.map(([dx, dy]) => [x + dx, y + dy - 6, x + dx + width, y + dy + 6]);
-    const inside = (a) => a[0] > 0 && a[1] > 0 && a[2] < box.width && a[3] < box.height;
-    const clear = (a) => taken.every((b) => a[2] < b[0] || b[2] < a[0] || a[3] < b[1] || b[3] < a[1]);
-    const chosen = boxes.find((a) => inside(a) && clear(a)) ?? boxes[0];
-    taken.push(chosen);
-    pen.text(text, chosen[0], chosen[1] + 6, { fill: colours.ink, halo: colours.surface, bold });
-  }
-}
-
-function drawMarks(pen, scene, place, box) {
+function drawMarks(pen, scene, place, box, regions) {
   const { coils, frame, look, colours, state } = scene;
   const [labels, targets] = [[], []];
   for (const coil of coils) {
     const { colour } = look.coils[coil.name];
     const modes = modesAt(coil, frame);
-    for (const { rank, weight, position, spread, onPath } of modes) {
+    const several = modes.length > 1;
+    const [measured, drawn] = [coil.measured, trackOf(coil)].map((track) => pointAt(track, frame));
+    if (known(measured)) pen.circle(...place(measured), 5, { fill: colour, stroke: colours.surface, width: 1.5 });
+    for (const { rank, weight, position, onPath } of modes) {
       const at = place(position);
-      const several = modes.length > 1;
       if (state.mode === rank && scene.focus === coil) pen.circle(...at, 11, { stroke: colours.accent, width: 2 });
       if (several && onPath && state.path) pen.circle(...at, 7.5, { stroke: colours.ink, width: 1 });
       cross(pen, at, several ? 5 : 3.5, colours.ink, several ? 1.75 : 1);
-      const reach = place([position[0] + REGION_DEVIATIONS * spread[0], 0])[0] - at[0] + 7;
-      if (several) labels.push({ text: `${coil.name} mode ${rank}: ${percent(weight)}`, at, reach: Math.max(reach, 13) });
+      if (several) labels.push({ text: `${coil.name} mode ${rank}: ${percent(weight)}`, at, led: true });
       targets.push({ coil: coil.name, rank, at });
     }
-    const [measured, drawn] = [coil.measured, trackOf(coil)].map((track) => pointAt(track, frame));
-    if (known(measured)) pen.circle(...place(measured), 5, { fill: colour, stroke: colours.surface, width: 1.5 });
     const anchor = known(drawn) ? drawn : modes[0]?.position;
     if (anchor) labels.unshift({ text: coil.name, at: place(anchor), bold: true });
   }
-  drawLabels(pen, scene, labels, box);
+  drawLabels(pen, colours, labels, box, regions);
   return targets.map(({ at: [x, y], ...mode }) => ({ ...mode, x: box.x + x, y: box.y + y }));
 }
 
-function keyEntries(pen, { utterance, state, overlay, similar, colours }) {
+function keyEntries(pen, { utterance, state, overlay, similar, colours, look, focus, coils }) {
   const { ink, muted, surface } = colours;
+  const stroke = look.coils[(focus ?? coils[0]).name].colour;
   const line = (style) => (x, y) => pen.lines([[x - 8, y, x + 8, y]], { stroke: muted, width: 2, ...style });
   const patch = (alpha) => (x, y) => pen.rect(x - 6, y - 4, 12, 8, { fill: muted, alpha });
   const measured = utterance.coils.some((coil) => coil.measured);
   const predicted = hasDensities(utterance);
   const path = (x, y) => {
-    line({ dash: PATH_DASH, round: true })(x, y);
+    line({ stroke, dash: PATH_DASH, round: true })(x, y);
     pen.circle(x, y, 4, { fill: surface, stroke: ink });
   };
   return [
@@ -176,8 +161,8 @@ function keyEntries(pen, { utterance, state, overlay, similar, colours }) {
     predicted && ["50%", patch(0.55)],
     predicted && ["90% region", patch(0.2)],
     predicted && state.path && ["path", path],
-    measured && state.trails && ["trail", line({})],
-    !measured && utterance.tongue.length > 1 && ["tongue, predicted", line({ width: 4, alpha: 0.5 })],
+    measured && state.trails && ["trail", line({ stroke })],
+    utterance.tongue.length > 1 && [measured ? "tongue" : "tongue, predicted", line({ width: 4, alpha: 0.5 })],
     utterance.palate &&
       (utterance.palateEstimated
         ? ["palate, estimated", line({ stroke: ink, dash: [6, 3] })]
@@ -218,14 +203,14 @@ export function drawMidsagittal(pen, width, height, scene) {
   let targets;
   pen.within(box.x, box.y, box.width, box.height, () => {
     drawAnatomy(pen, scene, place);
-    for (const coil of scene.coils) if (coil.density) drawRegions(pen, scene, coil, place);
+    const regions = scene.coils.flatMap((coil) => (coil.density ? drawRegions(pen, scene, coil, place) : []));
     for (const coil of scene.coils) drawTrails(pen, scene, coil, place);
     for (const { x, y, mode } of scene.similar ?? []) {
       const fill = mode === scene.state.mode ? scene.colours.ink : undefined;
       pen.circle(...place([x, y]), 2, { stroke: scene.colours.ink, fill, alpha: 0.7 });
     }
     if (scene.overlay) drawOverlay(pen, scene, place);
-    targets = drawMarks(pen, scene, place, box);
+    targets = drawMarks(pen, scene, place, box, regions);
   });
   return targets;
 }

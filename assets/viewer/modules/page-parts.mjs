@@ -28,6 +28,12 @@ export function jumper(page, kind) {
   return el("span.control.pv-jumper", {}, el("span.label", {}, label), el("span.segments", {}, arrows));
 }
 
+// Stands in for the arrows where they would have nowhere to go.
+export function multimodalJumper(page, sources) {
+  if (sources.some(({ multimodal }) => multimodal)) return jumper(page, "multimodal");
+  return el("span.note.term", { tabindex: 0, hint: sources[0].look.hints.unimodal }, "No multimodal frames");
+}
+
 export const titleOf = ({ name, text }) => el("h1", { title: text || null }, el("span.pv-stem", {}, name), text);
 
 export const NONE_LEFT = {

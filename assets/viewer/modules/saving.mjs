@@ -9,6 +9,7 @@ import { drawCursor, drawLanes, layOut } from "./timeline.mjs";
 import { hasDensities, segmentAt } from "./utterance.mjs";
 
 const PNG_SCALE = 4; // 384 dots to the inch at the size on screen
+const PRINT_DETAIL = 4;
 const CAPTION_LINE = 18;
 const TIMELINE_WIDTH = 1000;
 
@@ -69,7 +70,7 @@ export function saveDrawing(stem, format, width, height, draw) {
 export function saveFigure(figure, format, scenes) {
   const print = colours("light");
   const parts = scenes.map((shown) => {
-    const scene = { ...shown, colours: print };
+    const scene = { ...shown, colours: print, detail: PRINT_DETAIL };
     const [width, height, draw] = FIGURES[figure](scene);
     const lines = [...caption(scene), figure === "timeline" && laneKey(scene)].filter(Boolean);
     const top = lines.length * CAPTION_LINE + 8;

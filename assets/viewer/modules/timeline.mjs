@@ -4,15 +4,20 @@ import { fixed } from "./dom.mjs";
 import { lanesOf } from "./lanes.mjs";
 import { ticks } from "./look.mjs";
 import { textWidth } from "./pens.mjs";
+import { clamp } from "./utterance.mjs";
 
 export const GUTTER = 132;
 const RIGHT = 10;
 const AXIS = 22;
 
+const heights = (lanes) => [0, 1].map((i) => lanes.reduce((sum, lane) => sum + lane.height[i], AXIS));
+
+export const leastHeight = (scene) => heights(lanesOf(scene))[0];
+
 // Lanes shrink from their preferred height towards their least, to fit `room`.
 export function layOut(scene, width, room) {
   const lanes = lanesOf(scene);
-  const [least, preferred] = [0, 1].map((i) => lanes.reduce((sum, lane) => sum + lane.height[i], AXIS));
+  const [least, preferred] = heights(lanes);
   const give = Math.min(Math.max((room - least) / (preferred - least), 0), 1);
   let top = 0;
   const boxes = lanes.map(({ height: [low, high], ...lane }) => {
@@ -47,8 +52,11 @@ function drawHeading(pen, { colours, look, focus }, { coil, kind, title, unit, t
   pen.text(title + measure, x, middle, coil ? small : { ...small, size: 11 });
   if (!scale || inline) return;
   const end = { ...small, size: 9, align: "end" };
-  pen.text(scale[0], GUTTER - 4, top + 5.5, end);
-  pen.text(scale[1], GUTTER - 4, top + height - 4.5, end);
+  scale.forEach((text, i) => {
+    const y = top + (height * i) / (scale.length - 1);
+    pen.text(text, GUTTER - 6, clamp(y, top + 5.5, top + height - 4.5), end);
+    if (i > 0 && i < scale.length - 1) pen.lines([[GUTTER - 3, y + 0.5, GUTTER, y + 0.5]], { stroke: colours.muted });
+  });
 }
 
 function drawTimeAxis(pen, { colours, view }, { length, bottom, x }) {

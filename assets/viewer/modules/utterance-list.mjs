@@ -39,7 +39,7 @@ export class UtteranceList {
     Object.assign(this, { source, hints });
     this.text.value = q;
     this.only.checked = only;
-    this.onlyLabel.hidden = !source.analysis;
+    this.onlyLabel.hidden = !(source.multimodal || only);
     this.#fetch();
   }
 
@@ -104,15 +104,16 @@ export class UtteranceList {
     };
     const share = (cells) => `${(100 * cells) / this.cells}%`;
     const marks = strip.map((cell) => el("i", { style: { left: share(cell), width: share(1) } }));
-    const where = this.source.analysis && [
+    const where = this.source.multimodal && [
       el("span.pv-strip", { hint: this.hints.strip }, marks),
       el("span.pv-count", { "aria-label": counted(multimodal, "multimodal frame") }, multimodal ? String(multimodal) : ""),
     ];
+    const [above, below] = text ? [name, text] : [`${duration.toFixed(1)} s`, name];
     const link = el(
       "a",
       { href: this.page.hrefOf(name), onclick, "data-focus": name, "aria-current": name === this.current ? "true" : null },
-      el("span.pv-line", {}, el("span.pv-stem", { title: name }, name), where),
-      el("span.pv-text", { title: text || null }, text || `${duration.toFixed(1)} s`),
+      el("span.pv-line", {}, el("span.pv-stem", { title: above }, above), where),
+      el("span.pv-text", { title: below }, below),
     );
     return el("li", {}, link);
   }

@@ -4,7 +4,7 @@ import { claim, flush, linksOf, remember, stateParams } from "./address.mjs";
 import { exportMenu } from "./controls.mjs";
 import { el, fill } from "./dom.mjs";
 import { STOPS, jump } from "./keys.mjs";
-import { NONE_LEFT, Notice, failure, jumper, titleOf } from "./page-parts.mjs";
+import { NONE_LEFT, Notice, failure, jumper, multimodalJumper, titleOf } from "./page-parts.mjs";
 import { latestOnly, load } from "./requests.mjs";
 import { UtteranceList } from "./utterance-list.mjs";
 import { hasDensities } from "./utterance.mjs";
@@ -29,7 +29,7 @@ export class UtterancePage {
   show({ source, name, state, list }) {
     this.source = source;
     this.list.show(source, list, source.look.hints);
-    this.#display(name, () => state, "replaceState");
+    return this.#display(name, () => state, "replaceState");
   }
 
   leave() {
@@ -76,7 +76,7 @@ export class UtterancePage {
       this.#drawHead(utterance, links);
       if (!this.viewer.root.isConnected) fill(this.main, this.head, this.viewer.root);
     };
-    this.#latest(load(links.utterance(name)), deliver, (message) => fill(this.main, failure(message)));
+    return this.#latest(load(links.utterance(name)), deliver, (message) => fill(this.main, failure(message)));
   }
 
   #drawHead(utterance, links) {
@@ -93,7 +93,7 @@ export class UtterancePage {
       this.head,
       titleOf(utterance),
       this.source.phones && jumper(this, "phone"),
-      predicted && jumper(this, "multimodal"),
+      predicted && multimodalJumper(this, [this.source]),
       compare,
       exportMenu(this.viewers, predicted ? files : []),
     );

@@ -3,12 +3,14 @@
 import { Controls } from "./controls.mjs";
 import { el } from "./dom.mjs";
 import { FramePanel } from "./frame-panel.mjs";
+import { hasTraces } from "./lanes.mjs";
 import { colours } from "./look.mjs";
 import { drawMidsagittal } from "./midsagittal.mjs";
 import { drawPalatogram } from "./palatogram.mjs";
 import { CanvasPen } from "./pens.mjs";
 import * as player from "./player.mjs";
 import { latestOnly, load } from "./requests.mjs";
+import { leastHeight } from "./timeline.mjs";
 import { TimelineView } from "./timeline-view.mjs";
 import { drawTokenList } from "./token-list.mjs";
 import { clamp, frameAt, modesAt, multimodalStops } from "./utterance.mjs";
@@ -16,8 +18,10 @@ import { clamp, frameAt, modesAt, multimodalStops } from "./utterance.mjs";
 const SHORTEST_VIEW = 0.03; // seconds
 const TOKEN_MARGIN = 0.1; // seconds heard on each side of a token
 const PANEL_INTERVAL = 120; // ms between updates of the numbers while playing; faster is unreadable
+const RESTING_DETAIL = 2; // corners in a contour show only when it stands still
 const REACH = 16; // pixels within which a click takes a mode
-const TIMELINE_SHARE = { usual: 0.42, traces: 0.5 };
+const TIMELINE_SHARE = { usual: 0.42, traces: 0.5, most: 0.62 }; // beyond that, the lanes scroll
+const SELECTION_MARGIN = 0.05; // seconds at least, so that a short phone keeps its neighbours
 
 // Short enough for the address to hold exactly.
 const tidy = (time) => +time.toFixed(4);
@@ -99,7 +103,8 @@ export class Viewer {
     const { utterance, state, coils, frame, view } = this;
     const focus = coils.find(({ name }) => name === state.coil);
     const { overlay, similar } = this.#fetched;
-    return { ...this.setting, utterance, state, coils, frame, view, focus, overlay, similar: similar?.tokens, colours: colours() };
+    const manner = { colours: colours(), detail: this.playing || this.accompanying ? 1 : RESTING_DETAIL };
+    return { ...this.setting, ...manner, utterance, state, coils, frame, view, focus, overlay, similar: similar?.tokens };
   }
 
   set(changes) {
@@ -165,8 +170,8 @@ export class Viewer {
       const [width, height] = [box.width, box.height].map(Math.floor);
       return width && height ? draw(new CanvasPen(canvas, width, height, devicePixelRatio), width, height, scene) : [];
     };
-    const traces = !scene.coils.length || this.state.lanes.some((kind) => kind !== "entropy");
-    const height = Math.floor(room.height * TIMELINE_SHARE[traces ? "traces" : "usual"]);
+    const share = TIMELINE_SHARE[!scene.coils.length || hasTraces(this.state) ? "traces" : "usual"];
+    const height = Math.floor(clamp(leastHeight(scene), share * room.height, TIMELINE_SHARE.most * room.height));
     this.timeline.draw(scene, Math.floor(this.sizes.get(this.timeline.root).width), height);
     if (scene.coils.length) this.#targets = figure(this.midsagittal, drawMidsagittal);
     if (this.utterance.epg) figure(this.palatogram, drawPalatogram);
@@ -211,7 +216,8 @@ export class Viewer {
   zoomToSelection() {
     if (!this.state.selection) return;
     const [start, end] = this.state.selection;
-    this.set({ zoom: [start - (end - start) / 4, end + (end - start) / 4] });
+    const margin = Math.max((end - start) / 4, SELECTION_MARGIN);
+    this.set({ zoom: [start - margin, end + margin] });
   }
 
   chooseMode(coil, rank) {

@@ -1,0 +1,56 @@
+// Names for the marks of the midsagittal view, each where it covers the least.
+// A box is [left, top, right, bottom], in pixels.
+
+import { textWidth } from "./pens.mjs";
+import { clamp } from "./utterance.mjs";
+
+const HALF_LINE = 6;
+const MARK_RADIUS = 6;
+const DIRECTIONS = [[1, -1], [1, 1], [-1, -1], [-1, 1], [0, -1], [0, 1], [1, 0], [-1, 0]];
+const NEAR = [9, 16];
+const FAR = [14, 24, 36, 50, 66, 84];
+// Against one for each pixel of distance from the mark.
+const COSTS = { outside: 2000, label: 500, region: 90 };
+
+const overlap = (a, b) => a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
+
+function bounds(line) {
+  const [x, y] = [0, 1].map((axis) => line.filter((_, i) => i % 2 === axis));
+  return [Math.min(...x), Math.min(...y), Math.max(...x), Math.max(...y)];
+}
+
+function places([x, y], width, gaps) {
+  return gaps.flatMap((gap) =>
+    DIRECTIONS.map(([across, down]) => {
+      const step = gap / Math.hypot(across, down);
+      const [left, middle] = [x + across * (step + width / 2) - width / 2, y + down * (step + HALF_LINE)];
+      return { gap, box: [left, middle - HALF_LINE, left + width, middle + HALF_LINE] };
+    }),
+  );
+}
+
+// A label that is `led` keeps off the `regions`, and a line leads from it to its mark.
+export function drawLabels(pen, colours, labels, { width, height }, regions) {
+  const taken = labels.map(({ at: [x, y] }) => [x - MARK_RADIUS, y - MARK_RADIUS, x + MARK_RADIUS, y + MARK_RADIUS]);
+  const shaded = regions.map(bounds);
+  for (const { text, at, bold, led } of labels) {
+    const [x, y] = at;
+    if (x < 0 || y < 0 || x > width || y > height) continue;
+    const covered = (box, others) => others.filter((other) => overlap(box, other)).length;
+    const cost = ({ gap, box }) =>
+      gap +
+      COSTS.outside * (box[0] < 2 || box[1] < 2 || box[2] > width - 2 || box[3] > height - 2) +
+      COSTS.label * covered(box, taken) +
+      (led ? COSTS.region * covered(box, shaded) : 0);
+    const options = places(at, textWidth(text, { bold }), led ? FAR : NEAR).map((place) => ({ ...place, cost: cost(place) }));
+    const { box } = options.reduce((best, place) => (place.cost < best.cost ? place : best));
+    taken.push(box);
+    if (led) {
+      const end = [clamp(x, box[0] - 2, box[2] + 2), clamp(y, box[1] - 1, box[3] + 1)];
+      const skipped = MARK_RADIUS / Math.hypot(end[0] - x, end[1] - y);
+      const start = at.map((value, axis) => value + skipped * (end[axis] - value));
+      pen.lines([[...start, ...end]], { stroke: colours.ink, width: 0.75, alpha: 0.7 });
+    }
+    pen.text(text, box[0], box[1] + HALF_LINE, { fill: colours.ink, halo: colours.surface, bold });
+  }
+}
