@@ -30,6 +30,7 @@ _LEAST_SPAN_MM = 12.0
 _FARTHEST_NEIGHBOUR_MM = 70.0
 _STILL_MM = 0.4
 _PALATE_REACH_MM = 30.0
+_APART_MM = 8.0  # nearer than this, coils can take each other's place by speaking
 _OVERRULE = "If the positions are right as they are, set articulation.check_geometry = false."
 
 
@@ -175,6 +176,31 @@ def _swap_remedies(places: Places, lips_swapped: bool) -> Iterator[tuple[str, st
         if not misplaced({**places, one: places[other], other: places[one]}):
             advice = "exchange their channels in articulation.coils"
             yield "swapped", f"{one} and {other} are swapped: {advice}"
+
+
+def misreading(places: Places, usual: Places) -> str | None:
+    """What would bring one utterance's coils to the speaker's usual places, if they are off."""
+    coils = [coil for coil in places if np.isfinite([places[coil], usual[coil]]).all()]
+    if len(coils) < 2:
+        return None
+    own, wanted = (np.array([each[coil] for coil in coils]) for each in (places, usual))
+    spans = [float(np.linalg.norm(np.ptp(xy, axis=0))) for xy in (own, wanted)]
+    changes = {}
+    if min(spans) > 0 and (factor := 10.0 ** round(np.log10(spans[1] / spans[0]))) != 1:
+        changes["it is in another unit"] = own * factor
+    if misplaced(dict(zip(coils, own, strict=True))):
+        changes["its front-back axis is flipped"] = own * [-1, 1]
+        changes["its vertical axis is flipped"] = own * [1, -1]
+        changes["both its axes are flipped"] = -own
+    for cause, changed in changes.items():
+        if np.linalg.norm(changed - wanted) < np.linalg.norm(own - wanted) / 3:
+            return cause
+    for one, other in combinations(range(len(coils)), 2):
+        apart = np.linalg.norm(wanted[one] - wanted[other])
+        crossed = np.linalg.norm(own[[one, other]] - wanted[[other, one]], axis=1).max()
+        if apart > _APART_MM and crossed < apart / 2:
+            return f"{coils[one]} and {coils[other]} are swapped"
+    return None
 
 
 def likeliest_axes(places: Places, axes: str) -> tuple[str, str] | None:

@@ -1,8 +1,9 @@
 """Settings that misread a whole speaker, found from a few utterances before the rest is read."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,24 +11,28 @@ from analysis.corpus.config import ArticulationConfig, SpeakerConfig
 from analysis.corpus.files import Bundle, spread
 from analysis.corpus.formats.registry import read_file
 from analysis.corpus.geometry import (
+    Places,
     geometry_faults,
     likeliest_axes,
+    misreading,
     palate_misfit,
     places_and_movement,
 )
 from analysis.corpus.loading import load_streams, sensors_of
 from analysis.corpus.sensors import find_sensor
-from analysis.corpus.types import Problem, Speaker
+from analysis.corpus.types import Problem, Speaker, Utterance
 from analysis.errors import CorpusError
 
 _PROBED_UTTERANCES = 12
+_LEAST_TO_COMPARE = 3
+_EVERY_NTH_SAMPLE = 5
 _USUAL_RATES = np.array([50, 100, 125, 200, 250, 400, 500, 625, 1000, 1250])
 _SAME_RATE = 0.015
 _OTHER_RATE = 0.04
 
 
 def vetted(speaker: Speaker, bundles: Sequence[Bundle], config: SpeakerConfig) -> Speaker:
-    """The speaker with its faults, and without a palate trace that does not fit."""
+    """The speaker with its faults, and without a palate trace or files that do not fit."""
     tracks, probed = [], []
     lengths: dict[str, list[tuple[int, float]]] = {"articulation": [], "epg": []}
     for bundle in spread(bundles, _PROBED_UTTERANCES):
@@ -55,7 +60,28 @@ def vetted(speaker: Speaker, bundles: Sequence[Bundle], config: SpeakerConfig) -
             )
             problems = (*speaker.problems, Problem("palate", message))
             speaker = replace(speaker, palate=None, problems=problems)
+        if not faults and len(tracks) >= _LEAST_TO_COMPARE:
+            usual = dict(zip(speaker.coils, places_and_movement(tracks)[0], strict=True))
+            recordings = tuple(
+                replace(each, load=partial(_load_if_usual, each.load, bundle, usual))
+                for each, bundle in zip(speaker.recordings, bundles, strict=True)
+            )
+            speaker = replace(speaker, recordings=recordings)
     return replace(speaker, faults=tuple(faults))
+
+
+def _load_if_usual(load: Callable[[], Utterance], bundle: Bundle, usual: Places) -> Utterance:
+    """One misread file would pass for drift, and cleaning would move its neighbours."""
+    utterance = load()
+    if utterance.coils:
+        xy = np.ma.masked_invalid(utterance.coils.xy[::_EVERY_NTH_SAMPLE])
+        places = dict(zip(usual, np.ma.median(xy, axis=0).filled(np.nan), strict=True))
+        if cause := misreading(places, usual):
+            raise CorpusError(
+                f"{bundle.of('articulation')[0]}: {cause}, unlike in the speaker's other files. "
+                "Export it as they are, or list it in utterances.exclude."
+            )
+    return utterance
 
 
 def _plane(bundle: Bundle, layout: ArticulationConfig) -> tuple[str, str] | None:

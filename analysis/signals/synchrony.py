@@ -28,6 +28,18 @@ class Synchrony:
     def lag(self) -> int:
         return int(LAGS[np.argmax(self.coupling)])
 
+    @property
+    def background(self) -> float:
+        """The usual coupling, as a share of the best."""
+        return float(np.median(self.coupling) / (self.coupling.max() + 1e-12))
+
+    @property
+    def rival(self) -> float:
+        """The next peak's height above the usual coupling, as a share of the best one's."""
+        heights = self.coupling - np.median(self.coupling)
+        apart = abs(LAGS - self.lag) > _SLOWEST_FRAMES
+        return float(heights[apart].max() / (heights.max() + 1e-12))
+
 
 def synchrony(log_mel: Floats, movement: Floats, speech: Bools, starts: Ints) -> Synchrony:
     """`movement` is (frames, channels), with NaN where unknown."""

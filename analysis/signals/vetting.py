@@ -1,14 +1,11 @@
 """Frames that can be trusted to be read rightly: what `build` and `check` both start from."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 
 from analysis.arrays import Bools, Floats
-from analysis.corpus.geometry import places_and_movement
 from analysis.corpus.types import Problem, Speaker
 from analysis.errors import CorpusError
 from analysis.settings import CleaningMethod
@@ -17,16 +14,14 @@ from analysis.signals.synchrony import LAGS, REACH, Synchrony, synchrony
 from analysis.signals.types import FRAME_RATE, Frames, Palatograms
 from analysis.work import Work
 
-# On real and synthetic speakers the best lag is 0 or 1 frames, and the coupling at most other
-# lags is under 5% of that at the best.
-_LEAST_SPEAKER_FRAMES = 1000
+# On real and synthetic speakers the best lag is 0 or 1 frames. The background falls from about
+# 0.4 with 8 s of speech to under 0.05 with minutes; with unrelated movement it is over 0.5.
+_LEAST_SPEAKER_FRAMES = 400
 _LEAST_FRAMES_TO_DOUBT_ALL = 6000
-_CLEAR_PEAK = 0.15
-_NO_PEAK = 0.35
+_CLEAR_PEAK, _NO_PEAK, _FAINT_PEAK = 0.15, 0.35, 0.45
+_STRONGEST_RIVAL = 0.5  # of a faint peak; repeated syllables give several
 _SUSPECT_LAG, _WRONG_LAG, _WRONG_UTTERANCE_LAG = 3, 5, 8  # frames
 _LEAST_UTTERANCE_FRAMES = 120
-_APART_MM = 8.0
-_SIGNS_OF_A_SWAP = ("loose", "out-of-step")
 _SUBJECTS = {"articulation": "articulation", "epg": "EPG"}  # by section of corpus.toml
 
 
@@ -51,31 +46,28 @@ def vet(speaker: Speaker, frames: Frames) -> tuple[Frames, tuple[Problem, ...]]:
     """The frames without misread utterances, and the faults that forbid a build."""
     faults = list(speaker.faults)
     problems = list(_unknown_labels(frames))
-    doubtful = [] if faults else list(_swaps(speaker, frames))
     for section, movement in _movements(frames):
         if section in speaker.unchecked_timing or speaker.faults:
             continue
         found = synchrony(frames.log_mel, movement, frames.speech, frames.starts)
         if found.frames.sum() < _LEAST_SPEAKER_FRAMES:
             continue
-        background = np.median(found.coupling) / (found.coupling.max() + 1e-12)
-        if background > _NO_PEAK and found.frames.sum() > _LEAST_FRAMES_TO_DOUBT_ALL:
-            problems.append(_unrelated(section))
-        elif background < _CLEAR_PEAK:
+        clear = found.background < _CLEAR_PEAK
+        faint = found.background < _FAINT_PEAK and found.rival < _STRONGEST_RIVAL
+        if (clear or faint) and abs(found.lag) >= _WRONG_LAG:
+            faults.append(_delayed(section, found.lag))
+        elif clear:
             if abs(found.lag) >= _SUSPECT_LAG:
-                findings = faults if abs(found.lag) >= _WRONG_LAG else problems
-                findings.append(_delayed(section, found.lag))
-            if abs(found.lag) < _WRONG_LAG:
-                doubtful += _out_of_step(section, found, frames)
-    for section in _SUBJECTS:
-        names = {problem.utterance for own, problem in doubtful if own == section}
-        if names:
-            frames = _without(frames, section, np.array([t.name in names for t in frames.takes]))
-    # A swap also looks like loose coils and bad timing; only the cause is told.
-    swapped = {problem.utterance for _, problem in doubtful if problem.kind == "swapped"}
-    problems = [*frames.cleaning.problems, *problems, *(problem for _, problem in doubtful)]
-    told = (p for p in problems if p.utterance not in swapped or p.kind not in _SIGNS_OF_A_SWAP)
-    cleaning = replace(frames.cleaning, problems=tuple(told))
+                problems.append(_delayed(section, found.lag))
+            if stray := _out_of_step(section, found, frames):
+                names = {problem.utterance for problem in stray}
+                frames = _without(
+                    frames, section, np.array([t.name in names for t in frames.takes])
+                )
+                problems += stray
+        elif found.background > _NO_PEAK and found.frames.sum() > _LEAST_FRAMES_TO_DOUBT_ALL:
+            problems.append(_unrelated(section))
+    cleaning = replace(frames.cleaning, problems=(*frames.cleaning.problems, *problems))
     return replace(frames, cleaning=cleaning), tuple(faults)
 
 
@@ -89,36 +81,6 @@ def _unknown_labels(frames: Frames) -> Iterator[Problem]:
                 "is kept as speech of no class. Set labels.phones, labels.ipa or labels.silence."
             )
             yield Problem("unknown-label", message, first.name)
-
-
-def _swaps(speaker: Speaker, frames: Frames) -> Iterator[tuple[str, Problem]]:
-    """Utterances in which two coils have each other's place, as when plugs were exchanged."""
-    if len(frames.coils) < 2:
-        return
-    means = _recorded_means(speaker, frames)
-    usual = np.ma.median(np.ma.masked_invalid(means), axis=0).filled(np.nan)
-    for one, other in combinations(range(len(frames.coils)), 2):
-        apart = np.linalg.norm(usual[one] - usual[other])
-        crossed = np.linalg.norm(means[:, [one, other]] - usual[[other, one]], axis=2).max(axis=1)
-        first, second = frames.coils[one], frames.coils[other]
-        for index in np.flatnonzero((crossed < apart / 2) & (apart > _APART_MM)):
-            message = (
-                f"{first} and {second} are swapped in this utterance, so its coils are left out. "
-                "Exchange the channels in its file, or list it in utterances.exclude."
-            )
-            yield "articulation", Problem("swapped", message, frames.takes[index].name, first)
-
-
-def _recorded_means(speaker: Speaker, frames: Frames) -> Floats:
-    """(utterances, coils, 2). Cleaning drops a swapped pair as loose, so those are read again."""
-    means = frames.cleaning.raw_means.copy()
-    loose = Counter(each.utterance for each in frames.cleaning.problems if each.kind == "loose")
-    recordings = {recording.name: recording for recording in speaker.recordings}
-    columns = [speaker.coils.index(coil) for coil in frames.coils]
-    for index, take in enumerate(frames.takes):
-        if loose[take.name] and (tracks := recordings[take.name].load().coils):
-            means[index] = places_and_movement([tracks.xy[:, columns]])[0]
-    return means
 
 
 def _movements(frames: Frames) -> Iterator[tuple[str, Floats]]:
@@ -156,7 +118,7 @@ def _unrelated(section: str) -> Problem:
     return Problem("unrelated", message)
 
 
-def _out_of_step(section: str, found: Synchrony, frames: Frames) -> Sequence[tuple[str, Problem]]:
+def _out_of_step(section: str, found: Synchrony, frames: Frames) -> list[Problem]:
     distance = abs(LAGS - found.lag)
     in_step = found.agreement[:, distance < _WRONG_LAG].max(axis=1)
     elsewhere = np.where(distance >= _WRONG_UTTERANCE_LAG, found.agreement, -1)
@@ -174,7 +136,7 @@ def _out_of_step(section: str, found: Synchrony, frames: Frames) -> Sequence[tup
             f"{finding} in this utterance: it is out of step, and left out. Check that its files "
             f"are one recording; {section}.check_timing = false keeps it."
         )
-        problems.append((section, Problem("out-of-step", message, frames.takes[index].name)))
+        problems.append(Problem("out-of-step", message, frames.takes[index].name))
     return problems
 
 

@@ -67,24 +67,39 @@ def test_a_reference_given_as_a_coil(tmp_path):
 
 def test_bad_utterances_are_left_out_and_the_rest_is_kept(tmp_path):
     ag501_study(tmp_path, 16)
-    faulty = {
-        2: take(2).xyz[:, [0, 1, 2, 5, 4, 3]],
-        5: np.roll(take(5).xyz, RATE // 5, axis=0),
-        7: take(7).xyz[:200],
-    }
-    for number, xyz in faulty.items():
-        put(tmp_path / f"pos/{number:04}.pos", writers.ag501(xyz, RATE))
+    put(tmp_path / "pos/0005.pos", writers.ag501(np.roll(take(5).xyz, RATE // 5, axis=0), RATE))
+    put(tmp_path / "pos/0007.pos", writers.ag501(take(7).xyz[:200], RATE))
     put(tmp_path / "pos/0009.pos", writers.ag501(take(9).xyz, RATE)[:-5])
     frames = frames_of(tmp_path)
-    assert set(findings(frames)) == {
-        ("swapped", "0002"),
-        ("out-of-step", "0005"),
-        ("skipped", "0007"),
-        ("skipped", "0009"),
-    }
+    assert findings(frames) == [("skipped", "0007"), ("skipped", "0009"), ("out-of-step", "0005")]
     parts = zip(frames.takes, np.split(frames.positions, frames.starts[1:-1]), strict=True)
-    assert [one.name for one, positions in parts if np.isnan(positions).all()] == ["0002", "0005"]
+    assert [one.name for one, positions in parts if np.isnan(positions).all()] == ["0005"]
     assert len(frames.takes) == 14
+
+
+@pytest.mark.parametrize(
+    ("xyz", "cause"),
+    [
+        (take(2).xyz[:, [0, 1, 2, 5, 4, 3]], "TT and TD are swapped"),
+        (take(2).xyz / 10, "it is in another unit"),
+        (take(2).xyz * [-1, 1, 1], "its front-back axis is flipped"),
+        (take(2).xyz * [1, 1, -1], "its vertical axis is flipped"),
+    ],
+    ids=["swapped", "unit", "back", "up"],
+)
+def test_one_misread_file_is_skipped_and_moves_no_other(tmp_path, xyz, cause):
+    ag501_study(tmp_path, 6)
+    put(tmp_path / "pos/0002.pos", writers.ag501(xyz, RATE))
+    frames = frames_of(tmp_path)
+    (problem,) = [each for each in frames.cleaning.problems if each.kind in FINDINGS]
+    assert (problem.kind, f"0002.pos: {cause}" in problem.message) == ("skipped", True)
+    (tmp_path / "pos/0002.pos").unlink()
+    np.testing.assert_array_equal(frames.positions, frames_of(tmp_path).positions)
+
+
+def test_an_offset_is_found_in_a_few_utterances(tmp_path):
+    with pytest.raises(CorpusError, match=r"Add -0.2 to articulation.offset"):
+        frames_of(ag501_study(tmp_path, 3, CONFIG.replace('"mm"', '"mm"\noffset = 0.2')))
 
 
 def test_sound_of_other_recordings_is_reported(tmp_path):

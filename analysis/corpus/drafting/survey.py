@@ -93,7 +93,7 @@ def _describe_files(root: Path, listing: Listing, draft: Draft) -> dict[Role, li
     sounding = audio + [kind for kind in moving if kind.example.audio]
     if not moving or not sounding:
         lacking = "audio" if moving else "articulation or EPG"
-        hint = failures[0] if failures else "Name the folder that holds both."
+        hint = failures[0] if failures else "Name the folder that holds both sound and movement."
         raise CorpusError(f"{root} has no {lacking} files that can be read. {hint}")
 
     def shared_stems(pattern: str | None) -> set[str]:
