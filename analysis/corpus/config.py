@@ -230,8 +230,8 @@ def _inherit(document: dict[str, Any], own: object) -> object:
         return own
     merged = {key: document[key] for key in SpeakerConfig.model_fields if key in document}
     for key, section in own.items():
-        if section is False and key in merged:
-            del merged[key]
+        if section is False and key in SpeakerConfig.model_fields:
+            merged.pop(key, None)
         else:
             merged[key] = merged.get(key, {}) | section if isinstance(section, dict) else section
     return merged

@@ -2,13 +2,16 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import TypeVar
 
 from analysis.corpus.formats.registry import FORMATS
 from analysis.corpus.tables import split_fields
 from analysis.corpus.text import read_text, reading
 from analysis.errors import CorpusError
+
+Value = TypeVar("Value")
 
 _KEY_COLUMNS = ("utterance", "name", "file", "id")
 _TEXT_COLUMNS = ("text", "sentence", "prompt")
@@ -23,6 +26,11 @@ def list_key(name: str) -> str:
         name = stem
     number = re.fullmatch(r"0*([0-9]+)(?:\.0+)?", name)
     return number[1] if number else name
+
+
+def entry_of(entries: Mapping[str, Value], speaker: str, name: str) -> Value | None:
+    """Where speakers share utterance names, a list tells them apart as `speaker/name`."""
+    return entries.get(list_key(f"{speaker}/{name}"), entries.get(list_key(name)))
 
 
 def read_pairs(path: Path) -> dict[str, str]:

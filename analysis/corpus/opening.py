@@ -33,7 +33,7 @@ from analysis.corpus.files import (
 )
 from analysis.corpus.formats.registry import read_file
 from analysis.corpus.labels import phone_tier
-from analysis.corpus.lists import list_key, read_order, read_pairs
+from analysis.corpus.lists import entry_of, read_order, read_pairs
 from analysis.corpus.loading import load_utterance, sensors_of
 from analysis.corpus.mocha import mocha_settings
 from analysis.corpus.palate import read_palate
@@ -130,7 +130,7 @@ def _open_speaker(
     config = source.config.of_speaker(name)
     if config.articulation and not any(bundle.of("articulation") for bundle in bundles):
         config = config.model_copy(update={"articulation": None})
-    bundles = _ordered(_complete(bundles, config, source, problems), source, problems)
+    bundles = _ordered(name, _complete(bundles, config, source, problems), source, problems)
     layout, palate = config.articulation, None
     if layout:
         layout = _live_coils(name, bundles, layout, source, problems)
@@ -140,7 +140,7 @@ def _open_speaker(
     if labels and labels.phones is None:
         labels = labels.model_copy(update={"phones": likeliest_set(_labels(annotations, labels))})
     config = config.model_copy(update={"articulation": layout, "labels": labels})
-    texts = _texts(bundles, annotations, labels, source, problems)
+    texts = _texts(name, bundles, annotations, labels, source, problems)
     recordings = tuple(
         Recording(
             bundle.name,
@@ -193,7 +193,9 @@ def _complete(
     return complete
 
 
-def _ordered(bundles: list[Bundle], source: _Source, problems: list[Problem]) -> list[Bundle]:
+def _ordered(
+    speaker: str, bundles: list[Bundle], source: _Source, problems: list[Problem]
+) -> list[Bundle]:
     order = source.config.utterances.order
     bundles = sorted(bundles, key=lambda bundle: natural_key(bundle.name))
     if order == "name":
@@ -202,12 +204,15 @@ def _ordered(bundles: list[Bundle], source: _Source, problems: list[Problem]) ->
         return sorted(
             bundles, key=lambda b: (b.of("articulation") or b.of("epg"))[0].stat().st_mtime
         )
-    places = read_order(source.file(order))
+    listed = read_order(source.file(order))
+    places = {}
     for bundle in bundles:
-        if list_key(bundle.name) not in places:
+        place = entry_of(listed, speaker, bundle.name)
+        places[bundle.name] = np.inf if place is None else place
+        if place is None:
             message = f"{bundle.name} is not in {order}, so it is put last."
             problems.append(Problem("order", message, bundle.name))
-    return sorted(bundles, key=lambda bundle: places.get(list_key(bundle.name), np.inf))
+    return sorted(bundles, key=lambda bundle: places[bundle.name])
 
 
 def _live_coils(
@@ -291,6 +296,7 @@ def _labels(annotations: list[Contents], config: LabelsConfig) -> set[str]:
 
 
 def _texts(
+    speaker: str,
     bundles: list[Bundle],
     annotations: list[Contents],
     labels: LabelsConfig | None,
@@ -306,9 +312,11 @@ def _texts(
     ]
     takes = []
     for bundle, annotation in zip(bundles, annotations, strict=True):
-        given = ids.get(list_key(bundle.name)) or captured(rules.text_from, bundle.place)
-        listed = sentences.get(list_key(bundle.name)) or sentences.get(list_key(given or ""), "")
-        takes.append(said_in(bundle.name, given, listed, annotation, labels))
+        given = entry_of(ids, speaker, bundle.name) or captured(rules.text_from, bundle.place)
+        listed = entry_of(sentences, speaker, bundle.name) or entry_of(
+            sentences, speaker, given or ""
+        )
+        takes.append(said_in(bundle.name, given, listed or "", annotation, labels))
         if settings and not (given or takes[-1].sentence):
             message = (
                 f"{bundle.name} gets no text from {' or '.join(settings)}, so it may not be held "

@@ -61,9 +61,8 @@ def vet(speaker: Speaker, frames: Frames) -> tuple[Frames, tuple[Problem, ...]]:
                 problems.append(_delayed(section, found.lag))
             if stray := _out_of_step(section, found, frames):
                 names = {problem.utterance for problem in stray}
-                frames = _without(
-                    frames, section, np.array([t.name in names for t in frames.takes])
-                )
+                dropped = np.array([take.name in names for take in frames.takes])
+                frames = _without(frames, section, dropped)
                 problems += stray
         elif found.background > _NO_PEAK and found.frames.sum() > _LEAST_FRAMES_TO_DOUBT_ALL:
             problems.append(_unrelated(section))

@@ -182,6 +182,19 @@ def test_init_knows_usual_speaker_codes_and_leaves_out_the_bite_plate(tmp_path):
     assert found == [("f1", ["ema_f1_001"]), ("m3", ["ema_m3_002"])]
 
 
+def test_init_finds_a_prompt_list_in_which_each_speaker_has_an_order(tmp_path):
+    said = {"ana": ["yes", "no", "yes"], "ben": ["no", "no", "yes"]}
+    rows = [f"{who}/{n:04}.wav,{text}\n" for who in said for n, text in enumerate(said[who], 1)]
+    put(tmp_path / "Prompts.csv", "".join(rows))
+    for speaker in said:
+        ag501_study(tmp_path / speaker, 3, config=None)
+    run("init", tmp_path)
+    config = tmp_path / "corpus.toml"
+    put(config, config.read_text("utf-8").replace("coils]", "coils]\nTT = 4"))
+    speakers = open_corpus(tmp_path).speakers
+    assert {each.name: [r.text_id for r in each.recordings] for each in speakers} == said
+
+
 def test_a_folder_of_derived_files_is_no_speaker(tmp_path):
     ag501_study(tmp_path / "input", 1, config=None)
     put(tmp_path / "output/csv/0001.csv", w.named_table(take(1).xyz, RATE, NAMES))

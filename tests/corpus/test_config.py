@@ -1,11 +1,12 @@
+import hashlib
+import re
 import shutil
-import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from analysis.corpus.config import CorpusConfig, parse_config
+from analysis.corpus.config import parse_config
 from analysis.corpus.opening import open_corpus
 from analysis.errors import CorpusError
 from tests.corpus import writers
@@ -62,14 +63,24 @@ def test_every_key_of_format_1_keeps_its_meaning(tmp_path):
     assert ben.recordings[0].load().contacts is None
 
 
-def test_the_manual_and_the_fixture_have_every_key():
-    fixture, manual = tomllib.loads(FORMAT_1.read_text("utf-8")), MANUAL.read_text("utf-8")
+def test_the_format_1_file_is_never_edited():
+    digest = hashlib.sha256(FORMAT_1.read_text("utf-8").encode()).hexdigest()
+    assert digest.startswith("14bfbfd66b4d1522")
+
+
+def test_the_manual_has_every_key():
+    reference = MANUAL.read_text("utf-8")
     config = parse_config(FORMAT_1.read_text("utf-8"))
-    assert fixture.keys() == CorpusConfig.model_fields.keys()
     for name in ("utterances", "audio", "articulation", "labels", "epg", "palate"):
-        keys = type(getattr(config, name)).model_fields.keys()
-        assert fixture[name].keys() == keys
-        assert [key for key in keys if f"`{key}`" not in manual] == []
+        section = reference.split(f"### [{name}]")[1].split("###")[0]
+        keys = type(getattr(config, name)).model_fields
+        assert [key for key in keys if f"`{key}`" not in section] == []
+
+
+def test_the_examples_in_the_manual_are_valid():
+    own, stem = re.findall(r"```toml\n(.*?)```", MANUAL.read_text("utf-8"), re.S)
+    ben = parse_config(stem + own).of_speaker("ben")
+    assert (ben.articulation.coils, ben.articulation.rate) == ({"TT": 4, "TB": 5}, 250)
 
 
 @pytest.mark.parametrize(

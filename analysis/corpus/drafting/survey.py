@@ -32,6 +32,7 @@ from analysis.corpus.files import (
 )
 from analysis.corpus.formats.registry import read_file
 from analysis.corpus.labels import phone_tier, segments_in, sentence_in
+from analysis.corpus.lists import entry_of, read_pairs
 from analysis.corpus.mocha import mocha_settings
 from analysis.corpus.phones import likeliest_set, phone_of
 from analysis.corpus.repeats import LAST_NUMBER, repeated_texts, shared_parts
@@ -39,6 +40,8 @@ from analysis.errors import CorpusError
 
 _SAMPLED_UTTERANCES = 48
 _PALATE = re.compile(r"(?:^|[\W_])(?:palate|pal)(?:[\W_\d]|trace|$)", re.I)
+_TRIED_LISTS = 10
+_SENTENCE_LIST = re.compile(r"(?:sentence|prompt|stimul)[^/]*\.(?:txt|csv|tsv)$", re.I)
 _NOT_SPEECH = re.compile(r"bite[\W_]?(?:plate|plane)|occlusal|swallow|calibrat", re.I)
 
 
@@ -80,7 +83,8 @@ def survey(root: Path) -> Draft:
     labelled = zip((_first(bundle, role) for _, bundle in bundles), sounds, strict=True)
     annotations = [(file, sound) for file, sound in labelled if file and file.tiers and sound]
     _describe_labels(annotations, draft)
-    if sum(bool(sentence_in(file, LabelsConfig())) for file, _ in annotations) < len(bundles):
+    worded = sum(bool(sentence_in(file, LabelsConfig())) for file, _ in annotations)
+    if worded < len(bundles) and not _describe_sentences(listing, speakers, draft):
         _describe_texts(max(speakers.values(), key=len), draft)
     return draft
 
@@ -194,6 +198,20 @@ def _articulation_samples(
     if not samples:
         raise failures[0] if failures else CorpusError("No utterance has both sound and coils.")
     return samples
+
+
+def _describe_sentences(listing: Listing, speakers: dict[str, list[Bundle]], draft: Draft) -> bool:
+    """Whether some list gives most utterances a sentence."""
+    takes = [(speaker, bundle.name) for speaker, own in speakers.items() for bundle in own]
+    lists = [name for name in listing if _SENTENCE_LIST.search(name)]
+    # A list in one speaker's folder may be in another order for the next.
+    for name in [name for name in lists if len(speakers) == 1 or "/" not in name][:_TRIED_LISTS]:
+        with suppress(CorpusError):
+            entries = read_pairs(listing[name])
+            if sum(bool(entry_of(entries, *take)) for take in takes) > len(takes) / 2:
+                draft.set("utterances.sentences", name, f"CHECK: {name} seems to list them.")
+                return True
+    return False
 
 
 def _describe_texts(bundles: Sequence[Bundle], draft: Draft) -> None:
