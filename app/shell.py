@@ -126,7 +126,8 @@ def _stale(view: View, error: LinkError) -> Component:
         mended = view.link(**{error.key: None})
         actions.insert(0, w.button(f"Open it without “{error.key}”", mended))
     elif view.parts:
-        actions.insert(0, w.button("Open this page afresh", address(view.slug, (), {})))
+        speaker = [name for name in view.parts[:-1][:1] if name in view.results.speakers]
+        actions.insert(0, w.button("Open this page afresh", address(view.slug, speaker, {})))
     reason = f"{error} The link may be mistyped, or made for results that were since rebuilt."
     return w.empty("This link leads nowhere", reason, *actions)
 

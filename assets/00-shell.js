@@ -28,6 +28,7 @@
 
   /** Show another address, as a new entry in the history. */
   function go(href) {
+    history.replaceState({ scrolled: document.getElementById("page").scrollTop }, "");
     history.pushState(null, "", href);
     visit();
   }
@@ -49,6 +50,12 @@
     const keys = [...target.searchParams.keys(), ...rendered.searchParams.keys()];
     const own = keys.filter((key) => target.searchParams.get(key) !== rendered.searchParams.get(key));
     return withParams(location.href, Object.fromEntries(own.map((key) => [key, target.searchParams.get(key)])));
+  }
+
+  /** What the page's form holds, so that choosing an option loses nothing that was typed. */
+  function typed() {
+    const form = document.querySelector("#page form");
+    return form?.checkValidity() ? Object.fromEntries(new FormData(form)) : {};
   }
 
   function setTheme(theme) {
@@ -118,7 +125,7 @@
     if (link.origin !== location.origin || link.hash) return;
     if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
-    go(upToDate(link));
+    go(withParams(upToDate(link), link.matches(".option") ? typed() : {}));
   });
 
   // A form's fields are parameters of the address that its `action` names.
@@ -167,6 +174,7 @@
       requestAnimationFrame(() => {
         if (count !== visits) return;
         document.querySelector(".fill tr.current")?.scrollIntoView({ block: "nearest" });
+        if (history.state) document.getElementById("page").scrollTo(0, history.state.scrolled);
         root.dataset.state = "ready";
         announce("page");
       });

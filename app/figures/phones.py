@@ -23,7 +23,7 @@ from app.figures.style import (
 from app.table import number
 
 # The least width and the height in pixels, by how many plots the page has; then for any more.
-_SIZES = {1: (820, 520), 2: (600, 480)}
+_SIZES = {1: (900, 560), 2: (600, 480)}
 _SMALLEST = (400, 340)
 _MARGIN = {"l": 50, "r": 10, "t": 24, "b": 42}
 _LEADER_FROM = 10  # pixels of gap between a point and its label

@@ -78,13 +78,13 @@ def axis(title: str, **settings: Any) -> dict[str, Any]:
 
 def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:
     """A point whose `customdata` is a list that starts with an address opens it on a click."""
-    defaults = {
+    defaults: dict[str, Any] = {
         "font": {"family": FONT, "size": 12, "color": INK},
         "paper_bgcolor": PAPER,
         "plot_bgcolor": PAPER,
         "margin": {"l": 48, "r": 12, "t": 10, "b": 40},
         "hovermode": "closest",
-        "dragmode": False,  # a zoom would be a view that no address restores
+        "dragmode": False,
         "hoverlabel": {
             "bgcolor": "#22272e",
             "bordercolor": "#6e7781",
@@ -93,7 +93,10 @@ def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:
         },
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 11}},
     }
-    return {"data": traces, "layout": {**defaults, **layout}}
+    merged = {**defaults, **layout}
+    # Like a zoom, a hidden trace would be a view that no address restores.
+    merged["legend"] = {**merged["legend"], "itemclick": False, "itemdoubleclick": False}
+    return {"data": traces, "layout": merged}
 
 
 def padded(values: ArrayLike, share: float) -> list[float]:

@@ -14,7 +14,6 @@ from app.table import Column, Table, table
 from app.view import View
 
 _SWEEPS = {"components": "Mixture components (count)", "context": "Acoustic context (ms)"}
-_SURROGATE_OFFER = "To add it, build again with `--analysis paper --surrogate`."
 _SWEEP_COMMAND = "polytract sweep DIR"
 _FIGURE_HEIGHT = 250
 _ROW = "repeat(auto-fit, minmax(380px, 1fr))"
@@ -144,7 +143,6 @@ def _surrogate(view: View) -> Component:
         plots.surrogate(list(names), np.asarray(real), np.asarray(unimodal), links),
         side_name(view, "surrogate"),
         w.verdict_line(view.analysed.checks.surrogate.verdict),
-        w.note(w.with_code(_SURROGATE_OFFER)) if np.isnan(unimodal).all() else None,
         height=_FIGURE_HEIGHT,
         tools=_csv(view, "surrogate"),
         caption=w.figure_caption(view, "Multimodal frames, recorded and surrogate"),

@@ -18,6 +18,7 @@ from app.view import View, as_text, matches
 _FEWEST_IN_THE_PLANE = 2
 _MOST_ROWS = 70
 _DEFAULT_CLUSTERS = 3
+_BRIEF = ("phone", "frames", "multimodal", "nf", "n_xi")
 
 
 def layout(view: View) -> Component:
@@ -60,6 +61,8 @@ def layout(view: View) -> Component:
     ]
     cell = f"minmax({plots.plot_size(len(panels))[0] + 2}px, 1fr)"
     columns = f"repeat({len(shown) if len(shown) > 1 else 'auto-fit'}, {cell})"
+    if len(panels) == 1:
+        panels, columns = [*panels, _values(view)], f"{cell} minmax(320px, 0.36fr)"
     return w.page(controls, chosen or guide, w.grid(*panels, columns=columns), _chosen(view))
 
 
@@ -212,6 +215,16 @@ def _table(view: View) -> Table:
             shown=lambda row: "yes" if important[row] else "",
         ),
     ]  # fmt: skip
+
+
+def _values(view: View) -> Component:
+    """Beside a lone plot: its phones' numbers, and a way to their frames from the keyboard."""
+    phones = view.frames.phones
+    plotted = [p for p in phones if _with_vowels(view) or not matches(p, ["[vowel]"])]
+    listed = view.with_params(phones=[phone.label for phone in plotted])
+    brief = [column for column in _table(listed) if column.name in _BRIEF]
+    tools = [w.download("CSV", listed.download_link("phones"))]
+    return w.panel("Values", html.Div(table(brief), className="fill"), tools=tools)
 
 
 def _chosen(view: View) -> Component | None:

@@ -21,6 +21,7 @@ from app.view import View
 _COUNT_TEXTS = {"any": "any", "1": "1", "2": "2", "several": "2 or more", "3up": "3 or more"}
 _LINKED_CONDITIONS = {"variant": "Variant", "merged": "Merge count", "peaks": "Peaks"}
 _COMMONEST = 12
+_NUMBER = r" *[\-−]?([0-9]+[.,]?[0-9]*|[.,][0-9]+) *"
 
 
 def layout(view: View) -> Component:
@@ -44,8 +45,10 @@ def layout(view: View) -> Component:
 
 
 def _conditions(view: View) -> list[Component]:
-    def field(key: str, label: str, width: int) -> Component:
-        box = dcc.Input(value=view.text(key), name=key, placeholder=label, autoComplete="off")
+    def field(key: str, label: str, width: int, pattern: str | None = None) -> Component:
+        box = dcc.Input(
+            value=view.text(key), name=key, placeholder=label, pattern=pattern, autoComplete="off"
+        )
         return html.Label(box, className="field", style={"width": width}, title=label)
 
     labelled = bool(view.frames.phones)
@@ -71,7 +74,7 @@ def _conditions(view: View) -> list[Component]:
         for key, label in _LINKED_CONDITIONS.items()
         if view.text(key)
     ]
-    entropy = [field("min", "from", 64), field("max", "to", 64)]
+    entropy = [field("min", "from", 64, _NUMBER), field("max", "to", 64, _NUMBER)]
     typed = html.Form(
         [
             w.control("Text", field("text", "words or file name", 190)),

@@ -138,7 +138,8 @@ def token_table(pair: Pair) -> Table:
 def _statement(evidence: PairEvidence) -> list[w.Children]:
     if evidence.verdict == "untested":
         return [f"With {w.counted(evidence.tokens, 'token')}, there are too few to test."]
-    q = ["(", w.term("q", "q"), f" {q_text(evidence.q_value)})"]
+    relation = "" if q_text(evidence.q_value).startswith("<") else "= "
+    q = ["(", w.term("q", "q"), f" {relation}{q_text(evidence.q_value)})"]
     spread = w.term(f"{number(evidence.spread, '.1f')} times", "spread")
     if evidence.verdict == "discrete":
         apart = w.term(f"{number(evidence.separation_mm, '.1f')} mm apart", "separation")
@@ -231,7 +232,7 @@ def _model_note(pair: Pair) -> Component:
         return w.note("The model gives this coil one mode in every frame of this phone.")
     href = view.frames_link(phones=[pair.phone.label], coils=[pair.evidence.coil], modes="several")
     count = html.A(f"{measures.multimodal[at]:,}", href=href)
-    share = f"{measures.frames[at[0]]:,} frames ({measures.multimodal_share[at]:.0%})"
+    share = f"{measures.frames[at[0]]:,} frames ({measures.multimodal_share[at]:.1%})"
     return w.note(
         ["The model gives this coil several modes in ", count, f" of this phone's {share}."]
     )

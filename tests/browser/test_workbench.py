@@ -88,6 +88,14 @@ def test_typed_conditions_narrow_the_search(page, demo_site, speaker):
     page.go_back()
     expect(page.get_by_placeholder("from")).to_have_value("")
 
+    settle(page)
+    page.get_by_placeholder("from").fill("high")
+    page.keyboard.press("Enter")
+    assert "min" not in params(page)
+    page.get_by_placeholder("from").fill("0,5")
+    choose(page, "Modes", "1")
+    assert params(page) == {"unit": "frames", "coils": "LL", "min": "0,5", "modes": "1"}
+
 
 def test_see_which_articulators_matter_for_which_sounds(page, demo_site, speaker):
     frames, analysis = speaker.frames, speaker.analysis("default")
@@ -111,6 +119,11 @@ def test_see_which_articulators_matter_for_which_sounds(page, demo_site, speaker
     assert traces(heat)[0]["z"][row][column] == pytest.approx(100 * np.mean(tip.n_modes[r] > 1))
     click_point(page, heat, column, row)
     expect(page.locator("#count")).to_have_text(f"{np.sum(tip.n_modes[r] > 1):,} frames")
+
+    page.go_back()
+    follow(page, page.locator("#table3 a").last)
+    page.go_back()
+    expect(page.locator("#table3 a").last).to_be_in_viewport()
 
 
 def test_lasso_phones_and_reach_their_frames(page, demo_site, speaker):

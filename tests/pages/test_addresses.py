@@ -4,13 +4,17 @@ import re
 import shutil
 from urllib.parse import parse_qsl, urlsplit
 
+import numpy as np
 import pytest
+from dash import dcc
 
+from analysis.store import SpeakerResults, Sweep, Sweeps, Verdict
 from app.registry import PAGES
 from app.search.hits import find
 from app.shell import render
 from app.view import query_text
 from tests.support.site import republish
+from tests.support.workbench import csv_rows
 
 NOWHERE = "This link leads nowhere"
 STARTS = ("/search", "/overview", "/phones", "/variants", "/checks", "/export")
@@ -117,6 +121,25 @@ def test_without_an_analysis_of_coils_their_pages_are_not_offered(open_app, demo
     tested = app.results.speakers["demo"].latent.tested
     for phrase in ("62 EPG contacts", "9 factors", "20×20 grid", f"in {tested:,} samples"):
         assert phrase in app.text("/export")
+
+
+def test_sweeps_are_plotted_and_saved_once_they_exist(demo, monkeypatch):
+    speaker = demo.results.speakers["demo"]
+    tables = tuple(speaker.analysis(name).checks.tables for name in speaker.analyses)
+    sweep = Sweep(np.array([8, 16]), tables, np.array([1.5, 1.2]), Verdict("pass", "It is level."))
+    monkeypatch.setattr(SpeakerResults, "sweeps", Sweeps(sweep, sweep))
+    parts = demo.components("/checks?coils=TT")
+    (line,) = [part for part in parts if isinstance(part, dcc.Graph)][-1].figure["data"]
+    shares = [table.multimodal[table.coils.index("TT")] for table in tables]
+    assert (line["x"], line["y"]) == ([8, 16], pytest.approx(np.multiply(100, shares)))
+    link = next(link for link in demo.links("/checks") if "/sweeps?" in link.href)
+    rows = [row for row in csv_rows(demo.get(link.href).data) if row["coil"] == "TT"]
+    assert [float(row["multimodal_share"]) for row in rows] == pytest.approx(2 * shares)
+
+
+def test_a_lost_utterance_leads_back_to_its_speaker(sparse):
+    way_on = next(a for a in sparse.links("/utterance/mtwo0/gone") if "afresh" in a.children)
+    assert way_on.href == "/utterance/mtwo0"
 
 
 def test_labels_with_separators_in_them_survive_an_address(demo):

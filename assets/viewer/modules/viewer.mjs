@@ -171,7 +171,8 @@ export class Viewer {
       return width && height ? draw(new CanvasPen(canvas, width, height, devicePixelRatio), width, height, scene) : [];
     };
     const share = TIMELINE_SHARE[!scene.coils.length || hasTraces(this.state) ? "traces" : "usual"];
-    const height = Math.floor(clamp(leastHeight(scene), share * room.height, TIMELINE_SHARE.most * room.height));
+    const least = leastHeight(scene);
+    const height = Math.floor(Math.max(share * room.height, least <= TIMELINE_SHARE.most * room.height ? least : 0));
     this.timeline.draw(scene, Math.floor(this.sizes.get(this.timeline.root).width), height);
     if (scene.coils.length) this.#targets = figure(this.midsagittal, drawMidsagittal);
     if (this.utterance.epg) figure(this.palatogram, drawPalatogram);
