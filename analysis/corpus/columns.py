@@ -83,7 +83,7 @@ def timed(values: Floats, channels: tuple[Channel, ...], times: Floats) -> Track
     if not len(times):
         raise CorpusError("it holds no frames. Export it again.")
     if not np.isfinite(times).all():
-        frame = np.argmin(np.isfinite(times)) + 1
+        frame = int(np.argmin(np.isfinite(times))) + 1
         raise CorpusError(f"frame {frame} has no time. Fill it in, or remove that row.")
     times = times.astype(np.float64)
     steps = np.diff(times)

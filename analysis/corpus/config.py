@@ -109,7 +109,7 @@ class UtterancesConfig(Section):
 
 class AudioConfig(Section):
     files: Globs = []  # none: the audio is inside the articulation files
-    channel: int = Field(1, ge=1)
+    channel: int = Field(default=1, ge=1)
 
 
 class ArticulationConfig(Section):
@@ -117,7 +117,7 @@ class ArticulationConfig(Section):
     format: FormatName | None = None
     variable: str | None = None
     columns: Columns | None = None
-    skip_columns: int = Field(0, ge=0)
+    skip_columns: int = Field(default=0, ge=0)
     rate: Rate | None = None
     offset: Offset = 0.0
     missing: float | None = None

@@ -74,8 +74,8 @@ def _load_if_usual(load: Callable[[], Utterance], bundle: Bundle, usual: Places)
     """One misread file would pass for drift, and cleaning would move its neighbours."""
     utterance = load()
     if utterance.coils:
-        xy = np.ma.masked_invalid(utterance.coils.xy[::_EVERY_NTH_SAMPLE])
-        places = dict(zip(usual, np.ma.median(xy, axis=0).filled(np.nan), strict=True))
+        centres, _ = places_and_movement([utterance.coils.xy[::_EVERY_NTH_SAMPLE]])
+        places = dict(zip(usual, centres, strict=True))
         if cause := misreading(places, usual):
             raise CorpusError(
                 f"{bundle.of('articulation')[0]}: {cause}, unlike in the speaker's other files. "

@@ -30,7 +30,7 @@ def on_frame_grid(tracks: CoilTracks, count: int) -> Floats:
     """(count, coils, 2) low-passed without delay. NaN in gaps and after the tracks' end."""
     grid = np.full((count, tracks.xy.shape[1], 2), np.nan, dtype=np.float32)
     at = np.round(np.arange(count) * (tracks.rate / FRAME_RATE), 6)
-    present = np.isfinite(tracks.xy).all(axis=2)
+    present = np.asarray(np.isfinite(tracks.xy).all(axis=2))
     whole = present.all(axis=0)
     # Each unbroken stretch is filtered alone, so nothing is smeared across a gap.
     for coils in (np.flatnonzero(whole), *np.flatnonzero(~whole)[:, None]):
@@ -43,5 +43,5 @@ def on_frame_grid(tracks: CoilTracks, count: int) -> Floats:
 
 def _between_samples(values: Floats, at: Floats) -> Floats:
     if np.all(at == at.round()):
-        return values[at.astype(int)]
+        return values.take(at.astype(int), axis=0)
     return np.asarray(interpolate.CubicSpline(np.arange(len(values)), values)(at))

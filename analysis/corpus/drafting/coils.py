@@ -76,7 +76,7 @@ def describe_coils(samples: Sequence[Sample], format_name: str, draft: Draft) ->
             tracks = [with_columns(tracks[0], columns)]
         sensors = [(track, channel) for track in tracks for channel in track.channels]
         if sensors and not speakers:
-            axes = "".join(max((channel.columns for _, channel in sensors), key=len))
+            axes = max(("".join(channel.columns) for _, channel in sensors), key=len)
         positions = {c.name: t.positions(c) for t, c in sensors if "".join(c.columns) == axes}
         speakers.setdefault(sample.speaker, []).append(positions)
     measured = {name: _measure(utterances) for name, utterances in speakers.items()}

@@ -39,11 +39,11 @@ def speaker_pattern(samples: Sequence[Sample], bundles: Sequence[Bundle]) -> str
     return next((each for each in fewest_first if not sound_alike(grouped(each, bundles))), None)
 
 
-def _places(sample: Sample) -> dict[object, float]:
-    places: dict[object, float] = {}
+def _places(sample: Sample) -> dict[str, float]:
+    places = {}
     for track in tracks_of(sample):
-        named = {(c.name, axis): i for c in track.channels for axis, i in c.columns.items()}
-        keys: dict[object, int] = {**named} or {i: i for i in range(min(3, track.values.shape[1]))}
+        named = {f"{c.name} {axis}": i for c in track.channels for axis, i in c.columns.items()}
+        keys = named or {str(i): i for i in range(min(3, track.values.shape[1]))}
         for key, column in keys.items():
             values = track.values[:, column]
             if np.isfinite(values).any():

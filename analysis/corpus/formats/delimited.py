@@ -24,7 +24,7 @@ def read(path: Path) -> Contents:
     blank = table.blank_rows()
     if clock is None:
         note = (
-            f"line {table.cells.index[np.argmax(blank)]} has only empty cells. With no time "
+            f"line {table.cells.index[int(np.argmax(blank))]} has only empty cells. With no time "
             "column such a row counts as a lost frame: delete it if it is none."
         )
         track = zeros_as_gaps(Track(values, channels))

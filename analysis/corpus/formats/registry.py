@@ -22,7 +22,7 @@ from analysis.corpus.limits import MAX_FILE_BYTES
 from analysis.corpus.text import reading
 from analysis.errors import CorpusError
 
-FORMATS = {
+FORMATS: dict[str, Format] = {
     module.FORMAT.name: module.FORMAT
     for module in (
         audio,
