@@ -14,8 +14,12 @@ from analysis.corpus.formats import audio as audio_format
 from analysis.corpus.text import naming
 from analysis.errors import CorpusError, ResultsError
 from analysis.measures.densities import describe, find_run_starts
+from analysis.measures.latent_path import HeardModes as HeardModes
+from analysis.measures.latent_path import heard_modes
+from analysis.measures.latent_types import CONTACT_NAMES
 from analysis.measures.likeness import (
     FAMILIAR_PERCENT,
+    FEWEST_SECONDS,
     UNLIKE_SHARE,
     Voice,
     learn_voice,
@@ -23,7 +27,7 @@ from analysis.measures.likeness import (
     strange_share,
 )
 from analysis.measures.types import CoilDensities
-from analysis.measures.verdict import Verdict
+from analysis.measures.verdict import Outcome, Verdict
 from analysis.mixtures.types import Mixtures
 from analysis.models.default.predict import predict
 from analysis.models.default.types import DefaultModel
@@ -31,6 +35,7 @@ from analysis.models.latent.completion import Completion, complete
 from analysis.models.paper_model import PaperModel
 from analysis.settings import PaperSettings
 from analysis.signals.acoustics import AUDIO_RATE, at_analysis_rate, log_mel
+from analysis.signals.plp import plp
 from analysis.signals.speech import speech_by_energy
 from analysis.signals.types import FRAME_RATE
 from analysis.store import SpeakerResults
@@ -48,7 +53,8 @@ class Hearing:
 
     channel: int  # from 1
     audio: Floats  # at AUDIO_RATE, as loud as it was recorded
-    log_mel: Floats  # at the speaker's usual level
+    gain: float  # brings it to the speaker's usual level
+    log_mel: Floats  # at that level
     speech: Ints  # its speech frames
     strange: float  # the share of those that sound like none of the speaker's
 
@@ -61,6 +67,8 @@ class Inversion:
     hearing: Hearing
     channels: int
     coils: dict[str, CoilDensities]  # a row for each of `hearing.speech`
+    contacts: HeardModes | None  # instead of the coils, for the analysis `latent`
+    learnt_seconds: float  # of the speaker's own speech
     rate: int = AUDIO_RATE
 
     @property
@@ -73,49 +81,95 @@ class Inversion:
             f"{self.hearing.strange:.0%} of its speech frames sound like none of that speaker's, "
             f"against {100 - FAMILIAR_PERCENT}% in the speaker's own recordings"
         )
+        outcome: Outcome
         if self.unlike:
+            outcome = "fail"
             text = (
                 f"This audio is unlike {self.speaker}'s: {found}. The voice, microphone or room "
-                "differs, so do not trust these densities."
+                "differs, so do not trust the result."
+            )
+        elif self.learnt_seconds < FEWEST_SECONDS:
+            outcome = "caution"
+            text = (
+                f"The model has heard only {self.learnt_seconds:.1f} s of {self.speaker}'s speech, "
+                "too little to tell whether this audio is like it, or to trust the result."
             )
         else:
-            text = f"This audio resembles {self.speaker}'s: {found}."
+            outcome, text = "pass", f"This audio resembles {self.speaker}'s: {found}."
         if self.channels > 1:
             text += f" Channel {self.hearing.channel} of {self.channels} was used."
-        return Verdict("fail" if self.unlike else "pass", text)
+        return Verdict(outcome, text)
+
+
+def inverting_analyses(speaker: SpeakerResults) -> tuple[str, ...]:
+    """Those that can be applied to new audio, the preferred one first."""
+    has_contacts = "latent" in speaker.parts and speaker.frames.palatograms is not None
+    return (*speaker.analyses, "latent") if has_contacts else speaker.analyses
 
 
 def invert(
     speaker: SpeakerResults, analysis: str, path: Path, *, max_seconds: int, name: str | None = None
 ) -> Inversion:
     """The densities that the speaker's model gives an audio file. `name` replaces its path."""
-    if analysis not in speaker.analyses:
+    if analysis not in inverting_analyses(speaker):
         raise ResultsError(
-            f"The results hold no model `{analysis}` of {speaker.name}'s coils. It needs coil "
-            f"tracks and `polytract build --analysis {analysis}`."
+            f"The results hold no model `{analysis}` of {speaker.name} that can invert audio. "
+            "`default` and `paper` need coils, and `latent` needs EPG; `polytract build "
+            "--analysis NAME` adds one."
         )
     shown = Path(name or path)
     with naming(shown):
         sound = _read(path, max_seconds)
         hearing = _best_channel(sound, _voice(speaker))
-    densities = _densities(speaker, analysis, hearing)
-    coils = _describe(speaker, analysis, densities, hearing.speech)
-    return Inversion(speaker.name, analysis, shown.stem, hearing, sound.samples.shape[1], coils)
+    coils, contacts = {}, None
+    if analysis == "latent":
+        contacts = _contacts(speaker, hearing)
+    else:
+        coils = _describe(speaker, analysis, _densities(speaker, analysis, hearing), hearing.speech)
+    channels = sound.samples.shape[1]
+    learnt = len(speaker.frames.speech_frames) / FRAME_RATE
+    return Inversion(speaker.name, analysis, shown.stem, hearing, channels, coils, contacts, learnt)
 
 
 def inversion_table(inversion: Inversion) -> Iterator[Columns]:
-    """A row for each mode of each coil in each speech frame, in pieces for `csv_text`."""
+    """A row for each mode in each speech frame, in pieces for `csv_text`."""
+    contacts = inversion.contacts
+    for piece in _coil_rows(inversion) if contacts is None else _contact_rows(contacts):
+        count = len(piece["time"])
+        yield {
+            "speaker": [inversion.speaker] * count,
+            "utterance": [inversion.name] * count,
+            **piece,
+            "analysis": [inversion.analysis] * count,
+            "unlike_speaker": [inversion.unlike] * count,
+        }
+
+
+def stored_contacts(speaker: SpeakerResults, utterance: int) -> HeardModes:
+    """From the sound of one of the speaker's own utterances."""
+    samples = speaker.latent.samples
+    own = slice(*samples.starts[utterance : utterance + 2])
+    return heard_modes(speaker.latent, samples.acoustics[own], samples.speech[own])
+
+
+def _coil_rows(inversion: Inversion) -> Iterator[Columns]:
     speech = inversion.hearing.speech
     for rows in np.array_split(np.arange(len(speech)), len(speech) // ROWS_PER_PIECE + 1):
         parts = [_coil_columns(*coil, rows, speech) for coil in inversion.coils.items()]
         joined = {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
         order = joined["time"].argsort(kind="stable")
+        yield {key: values[order] for key, values in joined.items()}
+
+
+def _contact_rows(modes: HeardModes) -> Iterator[Columns]:
+    for rows in np.array_split(np.arange(len(modes.rank)), len(modes.rank) // ROWS_PER_PIECE + 1):
+        values = modes.values[rows].clip(0, 1).round(2).T
         yield {
-            "speaker": [inversion.speaker] * len(order),
-            "utterance": [inversion.name] * len(order),
-            **{key: values[order] for key, values in joined.items()},
-            "analysis": [inversion.analysis] * len(order),
-            "unlike_speaker": [inversion.unlike] * len(order),
+            "time": modes.sample[rows] / modes.rate,
+            "rank": modes.rank[rows],
+            "weight": modes.weight[rows],
+            "path": modes.on_path[rows],
+            **{f"contact_{name}": each for name, each in zip(CONTACT_NAMES, values, strict=True)},
         }
 
 
@@ -168,9 +222,16 @@ def hear(channel: int, audio: Floats, voice: Voice) -> Hearing | None:
     if len(speech) < MIN_SPEECH_FRAMES:
         return None
     # A recorder's gain says nothing of the articulators.
-    gain = np.exp((voice.level - speech_level(spectra[speech])) / 2)
+    gain = float(np.exp((voice.level - speech_level(spectra[speech])) / 2))
     spectra = log_mel(gain * audio, AUDIO_RATE)
-    return Hearing(channel, audio, spectra, speech, strange_share(voice, spectra, speech))
+    return Hearing(channel, audio, gain, spectra, speech, strange_share(voice, spectra, speech))
+
+
+def _contacts(speaker: SpeakerResults, hearing: Hearing) -> HeardModes:
+    rate = speaker.latent.samples.rate
+    times = np.arange(0, len(hearing.audio) / AUDIO_RATE, 1 / rate)
+    speech = np.isin(np.floor(times * FRAME_RATE + 0.5), hearing.speech)
+    return heard_modes(speaker.latent, plp(hearing.gain * hearing.audio, AUDIO_RATE, times), speech)
 
 
 def _densities(speaker: SpeakerResults, analysis: str, hearing: Hearing) -> dict[str, Mixtures]:

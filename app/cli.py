@@ -210,7 +210,8 @@ def invert(
     out: Annotated[Path, typer.Argument(metavar="OUT.csv", help="The file to write.")],
     speaker: Annotated[str | None, typer.Option(help="Whose model, if there are several.")] = None,
     analysis: Annotated[
-        str | None, typer.Option(help="default or paper. [default: default, or else paper]")
+        str | None,
+        typer.Option(help="default, paper, or latent for EPG. [default: the first built]"),
     ] = None,
 ) -> None:
     """Write the modes and path that a speaker's model gives a new recording."""

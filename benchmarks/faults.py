@@ -103,6 +103,9 @@ def invented_modes(options: argparse.Namespace) -> Iterator[Row]:
         cleaned, recorded, _ = _standin(options.script, *common, step)
         title = f"Stand-in, {articulation}, `{step}`"
         yield f"{title}: steps found in {coil}", ", ".join(map(str, _events(cleaned, coil)))
+        change = (cleaned.positions - sound.positions)[:, sound.coils.index(coil), 1]
+        before, after = map(np.nanmean, np.split(change, [sound.starts[first - 1]]))
+        yield f"{title}: height of the step", f"{STEP_MM} mm, then {after - before:.2f} mm"
         cases = {"no step": sound, "cleaned": cleaned, "not cleaned": recorded}
         for case, frames in cases.items():
             yield f"{title}: multimodal frames, {case}", _multimodal(frames, coil, options.seed)

@@ -21,9 +21,17 @@ from analysis.measures.reconstruction import estimator_errors
 from analysis.models.folds import utterance_folds
 from analysis.models.latent.fitting import Layout, fit_models
 from analysis.models.latent.gtm import responsibilities
-from analysis.models.latent.splits import Fold, block_folds, grouped_folds, random_fold, thinned
+from analysis.models.latent.splits import (
+    MOST_LEARNT,
+    Fold,
+    block_folds,
+    grouped_folds,
+    random_fold,
+    some_stretches,
+    thinned,
+)
 from analysis.models.latent.trend import Stretches, fit_correction
-from analysis.models.latent.types import LatentModels, TopographicMap
+from analysis.models.latent.types import Correction, LatentModels, TopographicMap
 from analysis.settings import LatentSettings
 from analysis.signals.plp import plp
 from analysis.signals.types import FRAME_RATE, Frames
@@ -52,6 +60,7 @@ def analyse_latent(
     return LatentAnalysis(
         **vars(final),
         samples=samples,
+        correction=_correction(frames, samples, final.gtm, settings.seed),
         reconstruction=_reconstruction(frames, samples, folds, held_out, work),
         split=split,
         tested=sum(int(fold.scored.sum()) for fold in folds),
@@ -163,6 +172,12 @@ def _run_starts(samples: Samples, at: Ints) -> Bools:
 
 def _stretches(frames: Frames, samples: Samples, at: Ints) -> Stretches:
     return Stretches(samples.vectors(frames, at), _run_starts(samples, at), samples.rate)
+
+
+def _correction(frames: Frames, samples: Samples, gtm: TopographicMap, seed: int) -> Correction:
+    at = some_stretches(np.flatnonzero(samples.speech), MOST_LEARNT, np.random.default_rng(seed))
+    acoustic = np.arange(len(gtm.noise)) < ACOUSTIC_VARIABLES
+    return fit_correction(gtm, _stretches(frames, samples, at), acoustic, np.ones(len(at), bool))
 
 
 def _survey(frames: Frames, samples: Samples, gtm: TopographicMap) -> tuple[Floats, Floats]:

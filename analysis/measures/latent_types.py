@@ -6,12 +6,13 @@ from typing import Literal
 import numpy as np
 
 from analysis.arrays import Bools, Floats, Ints
-from analysis.models.latent.types import LatentModels
+from analysis.models.latent.types import Correction, LatentModels
 from analysis.signals.types import FRAME_RATE, Frames
 
 ACOUSTIC_VARIABLES = 13  # 12 PLP cepstra, then log energy
 # (62,) each contact's index in a flattened 8 x 8 palatogram, front row first.
 CONTACT_CELLS = np.delete(np.arange(64), [0, 7])
+CONTACT_NAMES = tuple(f"{cell // 8 + 1}{cell % 8 + 1}" for cell in CONTACT_CELLS)  # row, column
 
 MODEL_NAMES = {"fa": "Factor analysis", "pca": "Probabilistic PCA", "gtm": "GTM"}
 ESTIMATORS = {
@@ -19,7 +20,7 @@ ESTIMATORS = {
     "g-mode": "The highest mode.",
     "c-mode": "The mode closest to the truth: a bound that no choice of modes can beat.",
     "hybrid": "The mean where there is one mode, and the highest mode elsewhere.",
-    "path": "One mode per sample, chosen by continuity over time.",
+    "path": "One mode per sample, chosen by continuity with the 100 ms on either side.",
 }
 SPLITS = {
     "utterances": "Whole texts were held out.",
@@ -76,6 +77,7 @@ class LatentAnalysis(LatentModels):
     """The models here are refitted on all texts; only `reconstruction` is held out."""
 
     samples: Samples
+    correction: Correction  # of the GTM's trend, from the acoustics
     reconstruction: tuple[Reconstruction, ...]
     split: Split
     tested: int  # held-out samples behind each row of `reconstruction`

@@ -13,9 +13,11 @@ KNOWN_FRAMES = 12_000
 PROBE_STEP = 4  # of those, one in so many sets what is usual
 FAMILIAR_PERCENT = 90  # of the speaker's own frames, by definition
 UNLIKE_SHARE = 0.4  # of strange frames, beyond which a recording is unlike the speaker
+FEWEST_SECONDS = 20  # of speech; with less, the speaker's own frames are far apart too
 CONTEXT = 3
 LOUD_PERCENTILE = 90
 _BATCH = 1000
+_BLOCKS = 10  # of time, which stand in for texts where there is only one
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ def learn_voice(frames: Frames) -> Voice:
     mean, scale = features.mean(axis=0), features.std(axis=0)
     known = (features - mean) / scale
     text = frames.take_text[frames.row_utterance[rows]]
+    if len(np.unique(text)) == 1:
+        text = rows * _BLOCKS // len(frames.speech_frames)
     probes = np.arange(0, len(rows), PROBE_STEP)
     usual = _nearest(known[probes], known, (text[probes], text))
     spoken = filter(len, np.split(frames.speech_frames, frames.row_starts[1:-1]))

@@ -15,6 +15,7 @@ from analysis.measures.check_types import MODE_NEIGHBOURS, Checks, ModePhones, S
 from analysis.measures.latent_types import (
     ACOUSTIC_VARIABLES,
     CONTACT_CELLS,
+    CONTACT_NAMES,
     ESTIMATORS,
     MODEL_NAMES,
     SPLITS,

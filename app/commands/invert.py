@@ -5,7 +5,7 @@ from pathlib import Path
 
 from analysis.corpus.formats.audio import FORMAT as AUDIO
 from analysis.errors import PolytractError
-from analysis.inference import inversion_table, invert
+from analysis.inference import inversion_table, invert, inverting_analyses
 from analysis.store import Results, SpeakerResults, open_results
 from analysis.store.csv_text import write_csv
 from app.commands.export import refuse_own_file
@@ -22,10 +22,11 @@ def run(folder: Path, audio: Path, out: Path, speaker: str | None, analysis: str
         out.exists() and audio.exists() and out.samefile(audio)
     ):
         raise PolytractError(f"Writing {out} could destroy a recording. Name a .csv file.")
-    analysis = analysis or next(iter(chosen.analyses), "default")
+    analysis = analysis or next(iter(inverting_analyses(chosen)), "default")
     inversion = invert(chosen, analysis, audio, max_seconds=MAX_SECONDS)
     write_csv(out, inversion_table(inversion))
-    lines = [f"Wrote {out}", ("Warning: " if inversion.unlike else "") + inversion.likeness.text]
+    likeness = inversion.likeness
+    lines = [f"Wrote {out}", ("" if likeness.outcome == "pass" else "Warning: ") + likeness.text]
     if chosen.synthetic:
         lines.append(f"The model is of a synthetic speaker: {chosen.name}.")
     print(printable("\n".join(lines)), file=sys.stderr)

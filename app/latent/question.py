@@ -10,7 +10,7 @@ import numpy as np
 
 from analysis.store import (
     ACOUSTIC_VARIABLES,
-    CONTACT_CELLS,
+    CONTACT_NAMES,
     MODEL_NAMES,
     TONGUE_COILS,
     Bools,
@@ -48,9 +48,7 @@ def latent_of(view: View) -> LatentAnalysis:
 
 
 def sensors(frames: Frames) -> list[str]:
-    if frames.palatograms is None:
-        return list(frames.coils)
-    return [f"{cell // 8 + 1}{cell % 8 + 1}" for cell in CONTACT_CELLS]
+    return list(frames.coils if frames.palatograms is None else CONTACT_NAMES)
 
 
 def presets(frames: Frames) -> dict[str, list[str]]:

@@ -19,6 +19,7 @@ from analysis.store.tables import export_table
 from app import widgets as w
 from app.figures.latent import CURSOR, latent_map
 from app.figures.style import coil_style
+from app.latent.contacts import path_payload
 from app.latent.question import (
     MODELS,
     Question,
@@ -31,8 +32,9 @@ from app.latent.question import (
 from app.page import Page
 from app.server import context
 from app.table import Column, Table, table
-from app.view import View, address
+from app.view import LinkError, View, address
 from app.viewer.packing import pack
+from app.viewer.state import utterance_index
 
 _KEYS = (
     ("← →", "Step one frame; with Shift, ten"),
@@ -98,6 +100,7 @@ def _settings(view: View, question: Question) -> dict[str, object]:
             "page": address("latent", [speaker], {}),
             "viewer": view.to("utterance", speaker, name, speaker=None),
             "utterance": context.data_url("viewer", "utterance", speaker, name),
+            "contactPath": context.data_url("contact-path", speaker, name),
             "completion": context.data_url("completion", speaker, name),
         },
     }
@@ -173,6 +176,22 @@ def completion_data(speaker: str, name: str) -> Response:
         "speech": bool(samples.speech[sample]),
     }
     return Response(pack(answer), mimetype="application/octet-stream")
+
+
+@blueprint.get("/contact-path/<speaker>/<name>")
+def contact_path_data(speaker: str, name: str) -> Response:
+    view = View(context.results(), "latent", (speaker, name), {}, True)
+    if latent_of(view).samples.articulation != "epg":
+        raise LinkError(f"{speaker} has no EPG.")
+    utterance = utterance_index(view, name)
+
+    def compute() -> bytes:
+        from analysis.inference import stored_contacts
+
+        return pack(path_payload(stored_contacts(view.speaker, utterance)))
+
+    body = context.cached(("contact-path", speaker, utterance), compute)
+    return Response(body, mimetype="application/octet-stream")
 
 
 def _add_routes(server: Flask) -> None:

@@ -6,7 +6,7 @@ import { latestOnly, unpack } from "../viewer/modules/requests.mjs";
 import { download } from "../viewer/modules/saving.mjs";
 
 const TABLE_LINK = "#table";
-const BADGES = { pass: "✓ Like the speaker", fail: "✕ Unlike the speaker" };
+const BADGES = { pass: "✓ Like the speaker", caution: "! Cannot tell", fail: "✕ Unlike the speaker" };
 const latest = latestOnly();
 const chooser = el("input", { type: "file", hidden: "", onchange: () => take(chooser.files[0]) });
 let file = null;

@@ -132,5 +132,5 @@ def test_the_command_asks_which_speaker_and_model(sparse_results, speech, save, 
     arguments = sparse_results, save(speech), tmp_path / "out.csv"
     with pytest.raises(PolytractError, match="--speaker with one of fone0, mtwo0"):
         run(*arguments, None, None)
-    with pytest.raises(PolytractError, match="no model `paper`"):
+    with pytest.raises(PolytractError, match="no model `paper` of fone0"):
         run(*arguments, "fone0", "paper")

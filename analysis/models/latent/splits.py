@@ -26,7 +26,7 @@ def thinned(at: Ints) -> Ints:
     return at[np.linspace(0, len(at) - 1, min(len(at), MOST_LEARNT)).astype(int)]
 
 
-def _some_stretches(at: Ints, count: int, rng: np.random.Generator) -> Ints:
+def some_stretches(at: Ints, count: int, rng: np.random.Generator) -> Ints:
     stretches = np.split(at, np.flatnonzero(np.diff(at) > 1) + 1)
     return np.sort(np.concatenate([stretches[i] for i in rng.permutation(len(stretches))])[:count])
 
@@ -40,8 +40,8 @@ def grouped_folds(at: Ints, group: Ints, guard: int, rng: np.random.Generator) -
     for held in rng.permutation(np.unique(group)):
         tested = at[group == held]
         near = np.searchsorted(tested, at - guard) < np.searchsorted(tested, at + guard, "right")
-        walked = _some_stretches(tested, left, rng)
-        practised = _some_stretches(at[~near], MOST_LEARNT, rng)
+        walked = some_stretches(tested, left, rng)
+        practised = some_stretches(at[~near], MOST_LEARNT, rng)
         scored, taught = (np.ones(len(each), dtype=bool) for each in (walked, practised))
         folds.append(Fold(thinned(at[~near]), walked, scored, practised, taught))
         left -= len(walked)
@@ -57,6 +57,6 @@ def block_folds(at: Ints, rate: float, rng: np.random.Generator) -> list[Fold]:
 def random_fold(at: Ints, rng: np.random.Generator) -> Fold:
     """The paper's split. A path still needs the samples between those held out."""
     held = rng.choice(at, round(RANDOM_SHARE * len(at)), replace=False)
-    walked = _some_stretches(at, MOST_TESTED, rng)
+    walked = some_stretches(at, MOST_TESTED, rng)
     scored = np.isin(walked, held)
     return Fold(thinned(np.setdiff1d(at, held)), walked, scored, walked, ~scored)

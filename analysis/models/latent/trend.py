@@ -11,7 +11,7 @@ from scipy import linalg, ndimage
 
 from analysis.arrays import Bools, Floats
 from analysis.models.latent.gtm import responsibilities
-from analysis.models.latent.types import TopographicMap
+from analysis.models.latent.types import Correction, TopographicMap
 from analysis.signals.features import neighbours
 
 WIDTH = 0.04  # seconds: the deviation of the smoothing window
@@ -27,13 +27,6 @@ class Stretches:
     vectors: Floats  # (samples, variables)
     run_starts: Bools  # (samples,) those that do not follow the one before
     rate: float
-
-
-@dataclass(frozen=True)
-class Correction:
-    centre: Floats  # (variables,) the known ones first
-    axes: Floats  # (variables, axes) to unit variance
-    weights: Floats  # (lags * axes, unknown)
 
 
 def fit_correction(

@@ -27,6 +27,15 @@ LatentModel = FactorModel | TopographicMap
 
 
 @dataclass(frozen=True)
+class Correction:
+    """A linear filter over time, from the known variables and the conditional mean to the trend."""
+
+    centre: Floats  # (variables,) the known ones first
+    axes: Floats  # (variables, axes) to unit variance
+    weights: Floats  # (lags * axes, unknown)
+
+
+@dataclass(frozen=True)
 class FactorChoice:
     """Cross-validation of one linear model's dimension."""
 
