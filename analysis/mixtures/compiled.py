@@ -22,7 +22,7 @@ def kernel(function: Function) -> Function:
     kernels call, delete `__pycache__`.
     """
     jit = numba.njit(nogil=True, cache=True, error_model="numpy", fastmath=_ARITHMETIC)
-    return cast(Function, jit(function))
+    return jit(function)
 
 
 def subroutine(function: Function) -> Function:

@@ -105,7 +105,7 @@ def _without_strays(values: Floats) -> Floats:
     ordered, cut = np.sort(values), len(values) // 20
     low, high = ordered[cut], ordered[-1 - cut]
     margin = 0.5 * (high - low)
-    return values[(values >= low - margin) & (values <= high + margin)]
+    return np.asarray(values[(values >= low - margin) & (values <= high + margin)])
 
 
 def several_modes(samples: Sequence[Floats]) -> tuple[Floats, list[Bumps]]:

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import false_discovery_control
+from scipy.stats import false_discovery_control, hypergeom
 
-from analysis.arrays import Floats, Ints
+from analysis.arrays import Bools, Floats, Ints
 from analysis.mixtures.shapes import several_modes
 
 MIN_TOKENS = 25
 MIN_TEXTS_PER_VARIANT = 3
+# A variant is missing from a third of the recordings when it has this part of its usual share
+# there, and chance would do that as seldom as this.
+MISSING_SHARE, MISSING_CHANCE = 0.25, 0.001
 FALSE_DISCOVERY_RATE = 0.05
 WIDE = 1.5  # times the usual spread
 WIDE_SHARE = 0.8  # of the error budget, which goes to wide clouds
@@ -21,7 +24,7 @@ TURN_SHARES = np.array([0.7, 0.1, 0.1, 0.1])
 
 @dataclass(frozen=True)
 class Cloud:
-    """One sound's tokens at one coil."""
+    """One sound's tokens at one coil, in recording order."""
 
     members: Ints  # (tokens,) which tokens these are, for the caller
     points: Floats  # (tokens, 2) position less what the acoustics predict, in mm
@@ -94,16 +97,15 @@ def find_variants(clouds: Sequence[tuple[Cloud, Ruler]]) -> list[Variants]:
     raw, bumps = several_modes([line for lines in projections for line in lines])
 
     p_values = np.ones(len(clouds))
-    labels = [np.zeros(len(cloud.points), dtype=np.int64) for cloud, _ in clouds]
+    labels: list[Ints] = [np.zeros(len(cloud.points), dtype=np.int64) for cloud, _ in clouds]
     by_cloud = raw.reshape(len(clouds), len(TURNS))
-    for index in np.flatnonzero((by_cloud < TURN_SHARES).any(axis=1)):
+    for index in np.flatnonzero((by_cloud < TURN_SHARES).any(axis=1)).tolist():
         texts, lines = clouds[index][0].texts, projections[index]
         effects = np.array([design_effect(line, texts) for line in lines])
         by_turn = by_cloud[index] ** (1 / effects) / TURN_SHARES
         turn = int(by_turn.argmin())
         variant = _commonest_first(bumps[index * len(TURNS) + turn].nearest(lines[turn]))
-        heard_in = [len(np.unique(texts[variant == each])) for each in np.unique(variant)]
-        if len(heard_in) > 1 and min(heard_in) >= MIN_TEXTS_PER_VARIANT:
+        if variant.any() and all(_recurs(variant == each, texts) for each in np.unique(variant)):
             p_values[index], labels[index] = min(1.0, by_turn[turn]), variant
 
     spreads = np.array([lines[0].std() for lines in projections])
@@ -113,6 +115,17 @@ def find_variants(clouds: Sequence[tuple[Cloud, Ruler]]) -> list[Variants]:
         Variants(float(q), float(spread), variant * (q <= FALSE_DISCOVERY_RATE))
         for q, spread, variant in zip(q_values, spreads, labels, strict=True)
     ]
+
+
+def _recurs(own: Bools, texts: Ints) -> bool:
+    """Whether a variant is a way of speaking, and not one text's or one sitting's doing."""
+    third = len(own) // 3
+    fewest = np.convolve(own, np.ones(third), "valid").min()
+    missing = (
+        fewest < MISSING_SHARE * own.mean() * third
+        and hypergeom.cdf(fewest, len(own), own.sum(), third) < MISSING_CHANCE
+    )
+    return len(np.unique(texts[own])) >= MIN_TEXTS_PER_VARIANT and not missing
 
 
 def _budget_weights(spreads: Floats) -> Floats:

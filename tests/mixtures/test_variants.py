@@ -74,7 +74,7 @@ def test_a_wide_cloud_is_wide_and_not_split():
 
 def test_a_variant_heard_in_one_text_only_is_not_believed():
     rng = np.random.default_rng(4)
-    odd = np.arange(150) < 50
+    odd = np.arange(150) % 3 == 0
     points = rng.normal(size=(150, 2)) + np.outer(odd, [0, 8])
     assert judged(cloud(points), rng)[0].distinct
     assert not judged(cloud(points, np.where(odd, 0, np.arange(150))), rng)[0].distinct
@@ -95,3 +95,12 @@ def test_group_means_skip_gaps_and_strangers():
     values = np.array([[1, 2], [3, 4], [np.nan, 0], [9, 9]])
     means = group_means(values, np.array([0, 0, 1, -1]), 2)
     np.testing.assert_array_equal(means, [[2, 3], [np.nan, np.nan]])
+
+
+@pytest.mark.parametrize(("first", "last"), [(150, 300), (250, 300), (100, 200)])
+def test_a_variant_from_one_part_of_the_recordings_is_not_believed(first, last):
+    rng = np.random.default_rng(7)
+    odd = np.isin(np.arange(300), range(first, last)) & (rng.random(300) < 0.8)
+    points = rng.normal(size=(300, 2)) + np.outer(odd, [0, 8])
+    assert judged(cloud(rng.permutation(points)), rng)[0].distinct
+    assert not judged(cloud(points), rng)[0].distinct

@@ -11,8 +11,11 @@ from analysis.errors import TooLittleDataError
 from analysis.measures.densities import describe_coils
 from analysis.measures.scores import score_coils
 from analysis.mixtures import batches
+from analysis.mixtures.variants import Ruler
+from analysis.models.default.discovery import Discovery, upheld
 from analysis.models.default.fit import fit_default
 from analysis.models.default.predict import predict
+from analysis.models.default.types import Split
 from analysis.models.folds import utterance_folds
 from analysis.models.linear import linear_densities
 from analysis.signals.features import paper_features
@@ -73,6 +76,24 @@ def test_planted_modes_are_found_in_their_place_and_no_others(planted, fitted):
 def test_planted_modes_are_found_without_labels(planted):
     found, false = found_and_false(planted, described(without_labels(planted))[0])
     assert found >= 0.5 and false <= 0.01
+
+
+def test_a_change_of_sitting_makes_no_modes():
+    frames = speaker(110)
+    later = (frames.tokens.phone == T) & (frames.tokens.utterance >= 60)
+    coils, model = described(moved(frames, "TT", APART * later))
+    assert model.splits == () and (coils["TT"].n_modes == 1).all()
+
+
+def test_an_unlabelled_sound_is_dropped_if_its_gate_picks_a_skewed_cloud():
+    rng, clock = np.random.default_rng(3), np.arange(2400) + np.arange(2400) // 4
+    heights = np.column_stack([APART * rng.integers(2, size=600), rng.exponential(4, 600)])
+    residuals = rng.normal(size=(2400, 2, 2))
+    residuals[:, :, 1] += np.repeat(heights, 4, axis=0)
+    rows, ruler = np.ones(2400, bool), Ruler(np.eye(2))
+    found = [Discovery(Split(coil, *[None] * 3), rows, ruler, labelled=False) for coil in (0, 1)]
+    kept = upheld(found, np.ones((2400, 2)), residuals, clock, np.arange(2400) // 4)
+    assert [each.split.coil for each in kept] == [0]
 
 
 def test_regions_hold_what_they_claim(planted, fitted):

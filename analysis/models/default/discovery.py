@@ -7,47 +7,31 @@ similar frames, or the frames in which the spread is widest.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.cluster.vq import kmeans, vq
 
 from analysis.arrays import Bools, Floats, Ints
 from analysis.mixtures.variants import (
     MIN_TOKENS,
     Cloud,
     Ruler,
-    clouds_by_sound,
     find_variants,
     group_means,
 )
-from analysis.models.default.inputs import CLOSE_COLUMNS, Heard
-from analysis.models.default.types import Split
+from analysis.models.default.inputs import Heard
+from analysis.models.default.sounds import Stretches, clusters, outlines, runs, widths
+from analysis.models.default.spread import whitened_moments, whitened_residuals
+from analysis.models.default.types import SHOWN, Split, Spread
 from analysis.models.linear import residual_covariance
 
 CLUSTER_COUNTS = (40, 120)
-WIDEST_SHARES = (0.005, 0.01, 0.02, 0.04, 0.08)
-MIN_RUN = 3  # frames
-
-
-@dataclass(frozen=True)
-class Stretches:
-    """Rows divided into tokens of sounds."""
-
-    token: Ints  # (rows,) or -1
-    middle: Ints  # (rows,) the same, in the middle half of each token only
-    sound: Ints  # (tokens,)
-    text: Ints  # (tokens,)
-
-    def within(self, rows: Ints) -> "Stretches":
-        return Stretches(self.token[rows], self.middle[rows], self.sound, self.text)
-
-    def clouds(self, residuals: Floats) -> list[Cloud]:
-        points = group_means(residuals, self.middle, len(self.sound))
-        return list(clouds_by_sound(points, self.sound, self.text).values())
+WIDEST_SHARES = (0.004, 0.007, 0.012, 0.02, 0.035, 0.06, 0.1)
+UPHOLDING_LEVEL = 0.001  # strict, because the gate has seen these rows' positions
 
 
 @dataclass(frozen=True)
 class Discovery:
     split: Split
     rows: Bools  # those of its tokens
+    ruler: Ruler
     labelled: bool  # if so, it is known that no other row belongs to the sound
 
 
@@ -57,6 +41,7 @@ _Candidate = tuple[int, Stretches, Cloud, Ruler]
 def discover(
     heard: Heard,
     residuals: Floats,
+    spread: Spread,
     shapes: Floats,
     row_text: Ints,
     phones: Stretches | None,
@@ -71,14 +56,35 @@ def discover(
     unexplained = residuals.copy()
     for discovery in found:
         unexplained[discovery.rows, discovery.split.coil] = np.nan
-    clusters = [_runs(_clusters(heard, k, rng), heard.clock, row_text) for k in CLUSTER_COUNTS]
+    outline, clock = outlines(heard), heard.clock
+    alike = [runs(clusters(outline, count, 10, rng), clock, row_text) for count in CLUSTER_COUNTS]
+    whitened = whitened_residuals(spread.root, unexplained)
+    by_coil = widths(outline, clock, whitened, whitened_moments(shapes), row_text, rng).T
     candidates = []
-    for coil in coils:
-        size = shapes[:, coil, 0] + shapes[:, coil, 1]
-        edges = np.quantile(size, 1 - np.array(WIDEST_SHARES))
-        widest = [_runs(np.where(size > edge, 0, -1), heard.clock, row_text) for edge in edges]
-        candidates += _candidates(coil, [*clusters, *widest], unexplained)
+    for coil, width in enumerate(by_coil):
+        edges = np.quantile(width, 1 - np.array(WIDEST_SHARES))
+        widest = [runs(np.where(width > edge, 0, -1), clock, row_text) for edge in edges]
+        candidates += _candidates(coil, [*alike, *widest], unexplained)
     return found + _confirmed(candidates, unexplained, labelled=False)
+
+
+def upheld(
+    found: list[Discovery], chances: Floats, residuals: Floats, clock: Ints, row_text: Ints
+) -> list[Discovery]:
+    """Without the unlabelled sounds whose variants blur in the rows that the gate gives them.
+
+    Two Gaussians also explain a skewed cloud, so such a sound spreads to rows with one mode.
+    """
+
+    def holds(index: int, discovery: Discovery) -> bool:
+        coil = discovery.split.coil
+        rivals = chances * [each.split.coil == coil for each in found]
+        given = (rivals.argmax(axis=1) == index) & (rivals.sum(axis=1) > SHOWN)
+        clouds = runs(np.where(given, 0, -1), clock, row_text).clouds(residuals[:, coil])
+        verdicts = find_variants([(cloud, discovery.ruler) for cloud in clouds])
+        return any(verdict.q_value < UPHOLDING_LEVEL for verdict in verdicts)
+
+    return [each for index, each in enumerate(found) if each.labelled or holds(index, each)]
 
 
 def _candidates(coil: int, divisions: list[Stretches], residuals: Floats) -> list[_Candidate]:
@@ -98,7 +104,7 @@ def _confirmed(candidates: list[_Candidate], residuals: Floats, labelled: bool) 
     verdicts = find_variants([(cloud, ruler) for *_, cloud, ruler in candidates])
     found: list[Discovery] = []
     for index in np.argsort([verdict.q_value for verdict in verdicts], kind="stable"):
-        (coil, division, cloud, _), verdict = candidates[index], verdicts[index]
+        (coil, division, cloud, ruler), verdict = candidates[index], verdicts[index]
         if not verdict.distinct:
             continue
         variant = np.full(len(division.sound) + 1, -1)
@@ -108,7 +114,7 @@ def _confirmed(candidates: list[_Candidate], residuals: Floats, labelled: bool) 
         if np.sum(taken) > 0.5 * rows.sum():
             continue  # the same frames, found another way
         split = _split(coil, residuals[:, coil], variant[division.middle], verdict.variant)
-        found.append(Discovery(split, rows & ~np.any(taken, axis=0), labelled))
+        found.append(Discovery(split, rows & ~np.any(taken, axis=0), ruler, labelled))
     return found
 
 
@@ -123,23 +129,3 @@ def _split(coil: int, residuals: Floats, row_variant: Ints, token_variant: Ints)
     certainty = (tokens / (tokens + MIN_TOKENS))[:, None, None]
     covariances = certainty * own + (1 - certainty) * np.tensordot(weights, own, 1)
     return Split(coil, weights, offsets, covariances)
-
-
-def _clusters(heard: Heard, count: int, rng: np.random.Generator) -> Ints:
-    """(rows,) by K-means on the spectrum's outline."""
-    outline = heard.inputs[:, CLOSE_COLUMNS]
-    outline = (outline - outline.mean(axis=0)) / np.sqrt(outline.std(axis=0) + np.float32(1e-6))
-    sample = outline[rng.choice(len(outline), 60 * count)]
-    centres, _ = kmeans(sample, count, iter=1, thresh=1e-2, seed=rng)
-    return np.asarray(vq(outline, centres, check_finite=False)[0])
-
-
-def _runs(row_sound: Ints, clock: Ints, row_text: Ints) -> Stretches:
-    """Each unbroken run of one sound is a token. Sound -1 is none."""
-    begins = np.append(True, (np.diff(row_sound) != 0) | (np.diff(clock) != 1))
-    first, run = np.flatnonzero(begins), np.cumsum(begins) - 1
-    length = np.diff(first, append=len(row_sound))
-    token = np.where((row_sound >= 0) & (length[run] >= MIN_RUN), run, -1)
-    place = (np.arange(len(run)) - first[run] + 0.5) / length[run]
-    middle = np.where(np.abs(place - 0.5) <= 0.25, token, -1)
-    return Stretches(token, middle, row_sound[first].clip(0), row_text[first])

@@ -9,11 +9,12 @@ from analysis.arrays import Floats, Ints
 from analysis.errors import TooLittleDataError
 from analysis.mixtures import batches
 from analysis.mixtures.types import Mixtures
-from analysis.models.default.discovery import Stretches, discover
-from analysis.models.default.gate import fit_gate, split_evidence
+from analysis.models.default.discovery import discover, upheld
+from analysis.models.default.gate import emboldened, fit_gate, split_chances, split_evidence
 from analysis.models.default.inputs import Heard, hear
 from analysis.models.default.predict import densities, network_inputs
 from analysis.models.default.regression import FoldRegression, regress
+from analysis.models.default.sounds import Stretches
 from analysis.models.default.spread import fit_spread
 from analysis.models.default.types import DefaultModel
 from analysis.models.folds import MIN_TEXTS, utterance_folds
@@ -92,13 +93,17 @@ def _fit_fold(
     side = np.unique(lessons.fold[rows], return_inverse=True)[1] % 2 == 0
     spread, shapes = fit_spread(inputs, heard.clock, residuals, side, rng)
     phones = None if lessons.tokens is None else lessons.tokens.within(rows)
-    found = discover(heard, residuals, shapes, lessons.text[rows], phones, rng)
-    gate = None
-    if found:
+    found = discover(heard, residuals, spread, shapes, lessons.text[rows], phones, rng)
+    while found:
+        splits = tuple(discovery.split for discovery in found)
         evidence = split_evidence(residuals, spread, shapes, found)
         gate = fit_gate(inputs, evidence, found, lessons.phone[rows], rng)
-    splits = tuple(discovery.split for discovery in found)
-    return DefaultModel(lessons.coils, regression.model, spread, splits, gate)
+        chances = split_chances(gate, splits, inputs)
+        found = upheld(found, chances, residuals, heard.clock, lessons.text[rows])
+        if len(found) == len(splits):
+            gate = emboldened(gate, found, chances, spread, shapes)
+            return DefaultModel(lessons.coils, regression.model, spread, splits, gate)
+    return DefaultModel(lessons.coils, regression.model, spread, (), None)
 
 
 def _held_out(

@@ -3,19 +3,23 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import expit, logit
 
 from analysis.arrays import Floats, Ints
+from analysis.mixtures.peaks import find_peaks
 from analysis.mixtures.surface import log_density
 from analysis.models.default.density import residual_mixtures
 from analysis.models.default.discovery import Discovery
 from analysis.models.default.network import draw_count, outputs, train
-from analysis.models.default.types import Network, Split, Spread
+from analysis.models.default.types import SHOWN, Network, Split, Spread
 
 PASSES = 8
 MAX_STEPS = 1500
 INPUT_NOISE = 0.15
 FOCUS = 0.3  # share of the draws that go to the sounds with variants, however rare they are
 CERTAIN = 40.0  # log odds
+BOOSTS = np.linspace(0, 2, 9)  # log odds
+DOUBTFUL_ROWS = 100
 
 
 def split_chances(gate: Network, splits: Sequence[Split], inputs: Floats) -> Floats:
@@ -59,6 +63,28 @@ def fit_gate(
     return Network(
         (*network.weights[:-1], network.weights[-1][:, :splits]),
         (*network.biases[:-1], network.biases[-1][:splits]),
+    )
+
+
+def emboldened(
+    gate: Network, found: Sequence[Discovery], chances: Floats, spread: Spread, shapes: Floats
+) -> Network:
+    """Raises each phone's odds until its variants are peaks wherever its chance is SHOWN.
+
+    The single mode of the sounds it is confused with would otherwise fill the dip between them.
+    """
+    boosts = []
+    for discovery, chance in zip(found, chances.T, strict=True):
+        split = discovery.split
+        doubtful = shapes[np.argsort(np.abs(chance - SHOWN), kind="stable")[:DOUBTFUL_ROWS]]
+        for boost in BOOSTS if discovery.labelled else [0]:
+            raised = np.full((len(doubtful), 1), expit(logit(SHOWN) + boost))
+            densities = residual_mixtures(spread, doubtful, split.coil, [split], raised)
+            if np.median(find_peaks(densities).counts) > 1:
+                break
+        boosts.append(boost)
+    return Network(
+        gate.weights, (*gate.biases[:-1], gate.biases[-1] + np.array(boosts, np.float32))
     )
 
 

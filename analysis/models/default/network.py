@@ -67,7 +67,7 @@ def train(
     for step, rows in enumerate(draws[: steps * BATCH].reshape(steps, BATCH), 1):
         first = rng.integers(BLOCK - BATCH)
         layers = _activations(network, (inputs[rows] - centre) / scale + jitter[first:][:BATCH])
-        error = (gradient(layers[-1], rows) / BATCH).astype(np.float32)
+        error: Floats = (gradient(layers[-1], rows) / BATCH).astype(np.float32)
         for depth in reversed(range(len(network.weights))):
             np.matmul(layers[depth].T, error, out=slope_view.weights[depth])
             error.sum(axis=0, out=slope_view.biases[depth])

@@ -29,7 +29,7 @@ def densities(model: DefaultModel, heard: Heard) -> list[Mixtures]:
     predictions = predict_positions(model.regression, heard)
     inputs = network_inputs(heard, predictions)
     shapes = predict_shapes(model.spread, inputs, heard.clock)
-    chances = np.zeros((len(inputs), 0))
+    chances: Floats = np.zeros((len(inputs), 0))
     if model.gate is not None:
         chances = split_chances(model.gate, model.splits, inputs)
     by_coil = []

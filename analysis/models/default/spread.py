@@ -31,7 +31,7 @@ def fit_spread(
     """
     coils = residuals.shape[1]
     root = np.linalg.cholesky([residual_covariance(residuals[:, coil]) for coil in range(coils)])
-    whitened = np.einsum("cij,rcj->rci", np.linalg.inv(root), residuals).astype(np.float32)
+    whitened = whitened_residuals(root, residuals)
 
     networks, raw = [], np.empty((len(inputs), coils * 3), np.float32)
     for learning in (side, ~side):
@@ -60,16 +60,21 @@ def predict_shapes(spread: Spread, inputs: Floats, clock: Ints) -> Floats:
     return _trusted(spread, _smoothed_shapes(raw, clock))
 
 
+def whitened_residuals(root: Floats, residuals: Floats) -> Floats:
+    return np.asarray(np.einsum("cij,rcj->rci", np.linalg.inv(root), residuals), dtype=np.float32)
+
+
+def whitened_moments(shapes: Floats) -> Floats:
+    """The first axis's variance, the covariance and the second's variance, in place of shapes."""
+    first, second, shear = np.exp(2 * shapes[..., 0]), np.exp(2 * shapes[..., 1]), shapes[..., 2]
+    return np.stack([first, shear * first, shear**2 * first + second], axis=-1)
+
+
 def ring_covariances(spread: Spread, shapes: Floats, coil: int) -> Floats:
     """(rows, rings, 2, 2) in mm²."""
-    first, second, shear = (
-        np.exp(shapes[:, coil, 0]),
-        np.exp(shapes[:, coil, 1]),
-        shapes[:, coil, 2],
-    )
-    factor = np.stack([first, np.zeros_like(first), shear * first, second], axis=1)
-    root = spread.root[coil] @ factor.reshape(-1, 2, 2)
-    rings = (root @ root.swapaxes(1, 2))[:, None] * spread.ring_variances[coil, :, None, None]
+    whitened = whitened_moments(shapes[:, coil])[:, [0, 1, 1, 2]].reshape(-1, 2, 2)
+    covariances = spread.root[coil] @ whitened @ spread.root[coil].T
+    rings = covariances[:, None] * spread.ring_variances[coil, :, None, None]
     return np.asarray(rings + MIN_VARIANCE * np.eye(2), dtype=np.float32)
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from analysis.arrays import Floats
 
+SHOWN = 0.28  # the chance of being a sound from which a frame shows that sound's variants as modes
+
 
 @dataclass(frozen=True)
 class Expansion:
