@@ -1,5 +1,6 @@
 #!/bin/sh
-# Provides the programs that the tests drive: Chromium and nginx. $1 is the project's Python.
+# Provides the programs that the tests drive: Chromium, nginx, Praat and R.
+# $1 is the project's Python.
 set -eu
 PATH=$PATH:/usr/sbin
 
@@ -30,6 +31,12 @@ has_chromium ||
     { system_package chromium && has_chromium; } ||
     "$1" -m playwright install chromium
 
-command -v nginx >/dev/null ||
-    system_package nginx ||
-    echo "nginx could not be installed, so its tests will be skipped." >&2
+optional() {
+    command -v "$1" >/dev/null ||
+        system_package "$2" ||
+        echo "$2 could not be installed, so its tests will be skipped." >&2
+}
+
+optional nginx nginx
+optional praat praat
+optional Rscript r-base-core

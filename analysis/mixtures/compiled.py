@@ -22,13 +22,13 @@ def kernel(function: Function) -> Function:
     kernels call, delete `__pycache__`.
     """
     jit = numba.njit(nogil=True, cache=True, error_model="numpy", fastmath=_ARITHMETIC)
-    return jit(function)
+    return cast(Function, jit(function))
 
 
 def subroutine(function: Function) -> Function:
     """A function that only kernels call. It compiles in less than half a kernel's time."""
     register = register_jitable(error_model="numpy", fastmath=_ARITHMETIC)
-    return cast(Function, register(function))
+    return register(function)
 
 
 # Every dtype, layout or read-only flag that reached a kernel would compile it once more.
