@@ -1,5 +1,6 @@
 """Audio to log-mel spectra and cepstra. Each function sees one utterance and nothing else."""
 
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
@@ -15,8 +16,10 @@ AUDIO_RATE = 16_000
 WINDOW = 400  # 25 ms
 FFT_SIZE = 512
 BANDS = 40
+HIGHEST_HZ = 7400  # resampling dims what is above, so a file's rate would show in its features
 CEPSTRA = 18
 POWER_FLOOR = 1e-8  # about the rounding noise of 16-bit audio, so digital silence is no outlier
+_BATCH = 4096  # windows, so that a long recording needs little memory
 
 
 def at_analysis_rate(audio: Floats, rate: int) -> Floats:
@@ -24,15 +27,17 @@ def at_analysis_rate(audio: Floats, rate: int) -> Floats:
     return samples if rate == AUDIO_RATE else soxr.resample(samples, rate, AUDIO_RATE)
 
 
-def power_spectra(samples: Floats, centres: Ints) -> Floats:
-    """(centres, bins) from Hamming windows on these samples of 16 kHz audio, silent outside."""
+def power_spectra(samples: Floats, centres: Ints) -> Iterator[Floats]:
+    """(batch, bins) from Hamming windows on these samples of 16 kHz audio, silent outside."""
     after = max(0, int(centres.max(initial=0)) - len(samples)) + WINDOW // 2
-    windows = sliding_window_view(np.pad(samples, (WINDOW // 2, after)), WINDOW)[centres]
-    # A recorder's constant offset would otherwise leak into the lowest bands.
-    windows -= windows.mean(axis=1, keepdims=True)
-    windows *= np.hamming(WINDOW + 1)[:-1].astype(np.float32)
-    spectra = fft.rfft(windows, FFT_SIZE)
-    return np.asarray(spectra.real**2 + spectra.imag**2)
+    every = sliding_window_view(np.pad(samples, (WINDOW // 2, after)), WINDOW)
+    for batch in np.array_split(centres, len(centres) // _BATCH + 1):
+        windows = every[batch]
+        # A recorder's constant offset would otherwise leak into the lowest bands.
+        windows -= windows.mean(axis=1, keepdims=True)
+        windows *= np.hamming(WINDOW + 1)[:-1].astype(np.float32)
+        spectra = fft.rfft(windows, FFT_SIZE)
+        yield spectra.real**2 + spectra.imag**2
 
 
 def bin_frequencies() -> Floats:
@@ -42,7 +47,7 @@ def bin_frequencies() -> Floats:
 @cache
 def band_edges() -> Floats:
     """(BANDS + 2,) in Hz: band i rises from edge i, peaks at edge i + 1 and ends at edge i + 2."""
-    return mel_frequencies(BANDS + 2, fmin=0, fmax=AUDIO_RATE / 2, htk=True)
+    return mel_frequencies(BANDS + 2, fmin=0, fmax=HIGHEST_HZ, htk=True)
 
 
 @cache
@@ -57,7 +62,8 @@ def log_mel(audio: Floats, rate: int) -> Floats:
     """(frames, BANDS) natural log of the power. Frame i is centred on i / FRAME_RATE seconds."""
     samples = at_analysis_rate(audio, rate)
     centres = np.arange(0, len(samples) + 1, AUDIO_RATE // FRAME_RATE)
-    return np.asarray(np.log(power_spectra(samples, centres) @ _mel_bank() + POWER_FLOOR))
+    bands = np.concatenate([power @ _mel_bank() for power in power_spectra(samples, centres)])
+    return np.asarray(np.log(bands + POWER_FLOOR))
 
 
 def mfcc(log_mel: Floats, count: int = CEPSTRA) -> Floats:

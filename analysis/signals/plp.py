@@ -23,7 +23,11 @@ LIFTER_EXPONENT = 0.6
 def plp(audio: Floats, rate: int, times: Floats) -> Floats:
     """(times, ORDER + 1): cepstra 1 to ORDER, then log10 energy, of 25 ms around each time."""
     centres = np.round(times * AUDIO_RATE).astype(np.int64)
-    power = power_spectra(at_analysis_rate(audio, rate), centres) + POWER_FLOOR
+    batches = power_spectra(at_analysis_rate(audio, rate), centres)
+    return np.concatenate([_with_energy(power + POWER_FLOOR) for power in batches])
+
+
+def _with_energy(power: Floats) -> Floats:
     energy = np.log10(power.sum(axis=1, keepdims=True))
     return np.hstack([plp_cepstra(power), energy], dtype=np.float32)
 

@@ -20,7 +20,7 @@ def test_spectra_match_scipy_with_triangles_on_the_htk_scale():
     power = signal.ShortTimeFFT(window, 160, 16_000, mfft=512).spectrogram(
         audio, detr="constant", p0=0, p1=51
     )
-    edges = 700 * np.expm1(np.linspace(0, np.log1p(8000 / 700), 42))[:, None]
+    edges = 700 * np.expm1(np.linspace(0, np.log1p(7400 / 700), 42))[:, None]
     hz = np.linspace(0, 8000, 257)
     rising = (hz - edges[:-2]) / (edges[1:-1] - edges[:-2])
     falling = (edges[2:] - hz) / (edges[2:] - edges[1:-1])
@@ -44,6 +44,20 @@ def test_features_do_not_depend_on_the_audio_rate():
     np.testing.assert_allclose(
         plp(tones(44_100), 44_100, times), plp(tones(16_000), 16_000, times), atol=0.02
     )
+
+
+def test_resampling_dims_no_band():
+    hiss = np.random.default_rng(0).normal(0, 0.1, 16_000)
+    change = log_mel(signal.resample(hiss, 48_000), 48_000) - log_mel(hiss, 16_000)
+    assert np.abs(change[5:-5].mean(axis=0)).max() < 0.01
+
+
+def test_a_long_recording_has_the_features_of_its_parts():
+    audio, times = np.random.default_rng(0).normal(0, 0.1, 16_000 * 45), np.arange(4500) / 100
+    late = audio[16_000 * 40 :]
+    np.testing.assert_allclose(log_mel(audio, 16_000)[4002:], log_mel(late, 16_000)[2:], atol=1e-4)
+    whole, part = plp(audio, 16_000, times), plp(late, 16_000, times[:500])
+    np.testing.assert_allclose(whole[4002:], part[2:], atol=1e-4)
 
 
 def test_loudness_moves_only_c0_and_the_log_energy():

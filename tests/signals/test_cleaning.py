@@ -80,7 +80,9 @@ def test_a_large_step_is_undone_rather_than_masked(spoken, sound):
 
 def test_a_change_of_material_is_no_step():
     rng = np.random.default_rng(1)
-    lists = [rng.choice([0, 1, 1, 1, 2] if index < 30 else [2, 3, 3, 3, 4], 10) for index in range(COUNT)]
+    lists = [
+        rng.choice([0, 1, 1, 1, 2] if index < 30 else [2, 3, 3, 3, 4], 10) for index in range(COUNT)
+    ]
     frames = frames_of([utterance(rng, phones) for phones in lists])
     means = frames.cleaning.raw_means
     assert np.abs(means[:30].mean(axis=0) - means[30:].mean(axis=0)).max() > 2
