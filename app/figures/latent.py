@@ -15,6 +15,7 @@ CLASS_HUES = {
     "nasal": 150, "approximant": 95,
 }  # fmt: skip
 TILE_OPACITY = 0.55  # lets either theme's text show on a tile
+UNLABELLED = "#a9b1bb"
 EMPTY_NODE = 0.05  # of an even share of the samples
 CURSOR = "cursor"  # the trace that assets/latent/latent.mjs moves
 
@@ -51,7 +52,10 @@ def _tiles(latent: LatentAnalysis, phones: Sequence[Phone]) -> list[dict[str, An
         shade = {"colorscale": [[0, "rgba(31,127,196,0.1)"], [1, "#1f7fc4"]], "colorbar": bar}
         return [tiles | shade | {"z": (100 * shares).round(3).tolist(), "text": texts, "zmin": 0}]
 
-    used = (latent.node_phone >= 0) & (shares > EMPTY_NODE / len(shares))
+    busy = shares > EMPTY_NODE / len(shares)
+    used = busy & (latent.node_phone >= 0)
+    unlabelled = tiles | {"colorscale": [[0, UNLABELLED], [1, UNLABELLED]], "showscale": False}
+    unlabelled |= {"z": [1 if on else None for on in busy & ~used], "text": texts}
     symbols = [
         plain(phones[p].ipa) if on else "" for p, on in zip(latent.node_phone, used, strict=True)
     ]
@@ -63,20 +67,23 @@ def _tiles(latent: LatentAnalysis, phones: Sequence[Phone]) -> list[dict[str, An
     tiles |= {
         "z": [int(p) if on else None for p, on in zip(latent.node_phone, used, strict=True)],
         "text": [
-            f"{text}, of which {purity:.0%} is {symbol}"
+            f"{text}; {purity:.0%} of its labelled frames are {symbol}"
             for text, purity, symbol in zip(texts, latent.node_purity, symbols, strict=True)
         ],
     }
     tiles |= {"zmin": -0.5, "zmax": len(phones) - 0.5, "colorscale": steps, "showscale": False}
     names = {"mode": "text", "x": x, "y": y, "text": symbols, "textfont": {"size": 10}}
     kinds = {phones[p].kind for p in latent.node_phone[used]}
-    key = [
-        {"mode": "markers", "x": [None], "y": [None], "name": kind, "opacity": TILE_OPACITY}
-        | {"marker": {"symbol": "square", "size": 11, "color": _colour(kind, 0)}}
-        for kind in CLASS_HUES
-        if kind in kinds and kind != "diphthong"
+    kinds = {"vowel" if kind == "diphthong" else kind for kind in kinds}
+    colours = {kind: _colour(kind, 0) for kind in CLASS_HUES if kind in kinds}
+    traces = [tiles, names | {"hoverinfo": "skip", "showlegend": False}]
+    if (busy & ~used).any():
+        traces, colours = [unlabelled, *traces], colours | {"no label": UNLABELLED}
+    return traces + [
+        {"mode": "markers", "x": [None], "y": [None], "name": name, "opacity": TILE_OPACITY}
+        | {"marker": {"symbol": "square", "size": 11, "color": colour}}
+        for name, colour in colours.items()
     ]
-    return [tiles, names | {"hoverinfo": "skip", "showlegend": False}, *key]
 
 
 def latent_map(latent: LatentAnalysis, phones: Sequence[Phone], track: Floats) -> Figure:

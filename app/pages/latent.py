@@ -72,7 +72,8 @@ def layout(view: View) -> Component:
         ["The GTM's map", w.aside(shading)],
         latent_map(latent, view.frames.phones, track),
         w.file_name(view.speaker_name, name, "map"),
-        height=346,
+        height=330,
+        caption=[f"The GTM's map · {view.speaker_name} · {name}", *w.synthetic_words(view)],
     )
     return w.page(completion, w.grid(chart, _errors(view, latent), columns=w.HALVES))
 

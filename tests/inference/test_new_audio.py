@@ -5,8 +5,10 @@ import soxr
 from scipy.signal import butter, sosfilt
 
 from analysis.errors import PolytractError
-from analysis.inference import invert
+from analysis.inference import invert, stored_contacts
+from analysis.store import CONTACT_CELLS, open_results
 from app.commands.invert import run
+from tests.latent.epg_only import epg_only_results
 from tests.support.processes import polytract
 
 
@@ -42,6 +44,30 @@ def test_the_two_ways_to_say_r_are_heard(speaker):
     is_r = np.array([frames.phones[phone].label == "r" for phone in phones])
     several = inversion.coils["TT"].n_modes > 1
     assert several[is_r].mean() > 0.7 > 0.2 > several[~is_r].mean()
+
+
+def test_contacts_are_heard_in_quiet_audio_as_in_the_corpus(demo_results, speaker, speech, save):
+    path = save(speech / 20, subtype="FLOAT")
+    run(demo_results, path, path.with_suffix(".csv"), None, "latent")
+    table = pd.read_csv(path.with_suffix(".csv"))
+    assert (table.groupby("time").path.sum() == 1).all()
+    chosen, epg = table[table.path], speaker.frames.palatograms
+    truth = epg.on[(chosen.time * epg.rate).round().astype(int)].reshape(-1, 64)[:, CONTACT_CELLS]
+    error = ((chosen.filter(like="contact_").to_numpy() - truth) ** 2).sum(axis=1).mean()
+    assert error < 0.6 * truth.var(axis=0).sum()
+
+    own = stored_contacts(speaker, 0)
+    truth = epg.on[own.sample[own.on_path]].reshape(-1, 64)[:, CONTACT_CELLS]
+    assert error == pytest.approx(((own.values[own.on_path] - truth) ** 2).sum(1).mean(), rel=0.3)
+
+
+def test_a_model_of_a_moments_speech_does_not_vouch_for_audio(built, made_once):
+    [speaker] = open_results(epg_only_results(built, made_once)).speakers.values()
+    likeness = inverted(speaker, speaker.audio_path(0), "latent").likeness
+    assert likeness.outcome == "caution"
+    assert "too little to tell" in likeness.text
+    with pytest.raises(PolytractError, match="no model `default`"):
+        inverted(speaker, speaker.audio_path(0))
 
 
 VARIANTS = {

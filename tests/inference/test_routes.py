@@ -85,6 +85,19 @@ def test_a_completion_hides_the_named_contacts_of_that_frame(complete, speaker, 
         assert (mode["bars"][~known] > 0).all()
 
 
+def test_the_path_takes_one_of_each_frames_modes(client, complete, demo_results, speaker):
+    route = f"/data/{version_of(open_results(demo_results))}/contact-path/demo"
+    path, samples = unpack(client.get(f"{route}/demo_001").data), speaker.latent.samples
+    speech, on = samples.speech[: samples.starts[1]], path["on"].reshape(-1, 64)
+    assert ((path["rank"] > 0) == speech).all()
+    assert not on[~speech].any()
+    for sample in np.flatnonzero(path["rank"] > 1)[::20]:
+        mode = unpack(complete(t=sample / samples.rate).data)["modes"][path["rank"][sample] - 1]
+        assert ((mode["values"] > 0.5) == np.delete(on[sample], [0, 7])).all()
+    assert path["rank"].max() > 1
+    assert client.get(f"{route}/nobody").status_code == 400
+
+
 def test_with_nothing_given_every_frame_has_the_same_answer(complete):
     def mean(**query):
         return unpack(complete(model="fa", **query).data)["mean"]
