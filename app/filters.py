@@ -105,5 +105,6 @@ def filter_bar(view: View, filters: Sequence[Filter]) -> Component:
         "coils": lambda: _coils(view),
         "phones": lambda: phone_picker(view, "Phones", "phones"),
     }
-    mark = w.in_sample_mark(view) if "analysis" in filters else None
-    return html.Div([*(controls[name]() for name in filters), mark, walk_bar(view)], id="filters")
+    walk = walk_bar(view)
+    mark = w.in_sample_mark(view, brief=walk is not None) if "analysis" in filters else None
+    return html.Div([*(controls[name]() for name in filters), mark, walk], id="filters")

@@ -4,7 +4,7 @@ from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 import numpy as np
-from dash import ALL, ClientsideFunction, Dash, Input, Output, dcc, html
+from dash import ClientsideFunction, Dash, Input, Output, dcc, html
 from dash.development.base_component import Component
 
 from analysis.store import Results
@@ -58,10 +58,6 @@ def install(dash_app: Dash) -> None:
         Input("address", "data"),
     )(_route)
     dash_app.clientside_callback(script("shown"), Input("shown", "data"), prevent_initial_call=True)
-    for name, event in (("open", "clickData"), ("lasso", "selectedData")):
-        dash_app.clientside_callback(
-            script(name), Input({"figure": ALL}, event), prevent_initial_call=True
-        )
     add_table_route(dash_app.server, PAGES)
     for page in PAGES:
         if page.callbacks:

@@ -29,7 +29,8 @@ Table = Sequence[Column]
 def number(value: float | None, spec: str) -> str:
     if value is None or math.isnan(value):
         return MISSING
-    return format(value, spec).replace("-", "−")
+    unsigned_zero = "z" if spec.startswith(".") else ""
+    return format(value, unsigned_zero + spec).replace("-", "−")
 
 
 def wrap(kind: Callable[..., Component], content: Any, **props: Any) -> Component:

@@ -157,7 +157,6 @@
   window.Polytract = { ...window.Polytract, go, remember, withParams, actions };
   window.dash_clientside = window.dash_clientside ?? {};
   window.dash_clientside.shell = {
-    ...window.dash_clientside.shell,
     address,
     shown({ title, href, redirect, visit: count }) {
       if (count !== visits) return;

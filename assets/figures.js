@@ -4,8 +4,6 @@
   const CAPTION_LINE = 16; // pixels
   const WIDEST = 1000; // any wider, and its text is too small across a printed page
 
-  const triggered = () => window.dash_clientside.callback_context.triggered.find((t) => t.value);
-
   document.addEventListener("click", ({ target }) => {
     const button = target.closest("[data-save]");
     const plot = button?.closest(".panel")?.querySelector(".js-plotly-plot");
@@ -20,18 +18,28 @@
     window.Plotly.downloadImage({ data: plot.data, layout }, { format, filename, scale, ...size });
   });
 
-  Object.assign(window.dash_clientside.shell, {
-    open() {
-      const href = triggered()?.value.points[0]?.customdata?.[0];
+  const HANDLERS = {
+    plotly_click({ points }) {
+      const href = points[0]?.customdata?.[0];
       if (typeof href === "string" && href.startsWith("/")) Polytract.go(href);
     },
     // The second item of a point's customdata is its phone, as written in an address.
-    lasso() {
-      const selection = triggered()?.value;
+    plotly_selected(selection) {
       if (!selection?.lassoPoints) return;
       const phones = new Set(selection.points.map((point) => point.customdata?.[1]));
       phones.delete(undefined);
       Polytract.go(Polytract.withParams(location.href, { phones: [...phones].join(",") }));
     },
-  });
+  };
+
+  // Plotly's own events, because Dash's copies of them lack the customdata of a heat map's cells.
+  function listen({ target }) {
+    const plot = target.closest(".js-plotly-plot");
+    for (const [name, handler] of Object.entries(plot?.on ? HANDLERS : {})) {
+      plot.removeListener(name, handler);
+      plot.on(name, handler);
+    }
+  }
+
+  document.addEventListener("pointerdown", listen, true);
 })();

@@ -35,9 +35,7 @@ def layout(view: View) -> Component:
         name for name in (view.analysis_name, "latent") if name and name in view.speaker.parts
     ]
     right = w.grid(*(_methods(view, name) for name in described), columns="minmax(0, 1fr)")
-    return w.page(
-        html.Div(w.grid(left, right, columns="minmax(0, 7fr) minmax(0, 5fr)"), className="export")
-    )
+    return w.page(html.Div(w.grid(left, right, columns=w.HALVES), className="export"))
 
 
 def _tables(view: View) -> Component:

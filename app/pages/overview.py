@@ -21,9 +21,9 @@ _MAPS = {
     "importance": ("Importance", "% of weight", grids.GREEN),
 }
 _FINDING_WORDS = {
-    "pass": "✓ Holds",
+    "pass": "✓ Yes",
     "caution": "! Unclear",
-    "fail": "✕ Reversed",
+    "fail": "✕ No",
     "untested": "– Untested",
 }
 

@@ -26,6 +26,8 @@ _OWN_HINTS = {
     "band, the path dotted, and the modes of multimodal frames as dots. " + _TRACED,
     "speed_lane": "How fast the coil moves in the midsagittal plane. " + _TRACED,
     "epg_lane": "How much of each row of the palate is touched, the front row at the top.",
+    "epg_path": "The contacts that the latent model (GTM) finds in the sound alone, chosen by "
+    "continuity. The model was fitted to these recordings.",
     "trails": "Where each coil went in the last 150 ms, or throughout the selection (X).",
     "path": "One mode in each frame, chosen by continuity: dotted over the last 150 ms or the "
     "selection, and ringed where there was a choice.",
@@ -48,6 +50,7 @@ def source(view: View) -> dict[str, object]:
     speaker, frames = view.speaker_name, view.frames
     styles = {coil: coil_style(coil, frames.coils) for coil in frames.coils}
     routes = ("utterance", "list", "similar", "tokens", "textgrid", "frames", "modes")
+    has_contact_path = frames.palatograms is not None and "latent" in view.speaker.parts
     return {
         "speaker": speaker,
         "analysis": view.analysis_name,
@@ -62,6 +65,7 @@ def source(view: View) -> dict[str, object]:
             "hints": _HINTS,
         },
         "routes": {route: data_url("viewer", route, speaker) for route in routes}
+        | ({"contactPath": data_url("contact-path", speaker)} if has_contact_path else {})
         | {"compare": address("compare", [speaker], {})}
         | {"page": address("utterance", [speaker], {})},
     }

@@ -84,15 +84,18 @@ def recording_payload(
     speaker: Frames,
     coils: Mapping[str, CoilDensities],
     row_frames: Ints,
+    epg: Mapping[str, object] | None = None,
 ) -> bytes:
     """Audio that is not in the results, with the densities that `speaker`'s model gives it.
 
     `audio` is mono, within ±1. Row i of the densities is at `row_frames[i] / FRAME_RATE` seconds.
+    `epg` has the fields of a stored utterance's, and `predicted`.
     """
     frame_count = max(len(audio) * FRAME_RATE // rate, int(row_frames.max(initial=0))) + 1
     excerpt = Excerpt(frame_count, np.arange(len(row_frames)), row_frames)
     samples = np.round(audio.clip(-1, 1) * LOUDEST_SAMPLE).astype(np.int16)
-    return pack(_content(name, samples, rate, speaker, coils, excerpt) | {"segments": []})
+    content = _content(name, samples, rate, speaker, coils, excerpt)
+    return pack(content | {"segments": [], "epg": epg})
 
 
 def _content(

@@ -58,6 +58,7 @@ def viewer_state(view: View, utterance: int | None) -> dict[str, object]:
         "lanes": _lanes(view),
         "trails": view.text("trails") == "1",
         "path": view.text("path") != "0",
+        "contactPath": view.text("epgpath") == "1",
         "closeUp": view.text("closeup") == "1",
         "overlay": {"name": overlay, "shift": view.number("shift") or 0} if overlay else None,
     }

@@ -6,12 +6,15 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 from praatio import textgrid
 from scipy.stats import multivariate_normal
 
+from analysis.inference import stored_contacts
 from analysis.store import open_results
 from app.figures.style import coil_style
-from tests.support.viewer import exported, open_viewer, two_way_moment
+from app.latent.contacts import path_payload
+from tests.support.viewer import expect_params, exported, open_viewer, two_way_moment
 from tests.support.workbench import csv_rows
 
 
@@ -80,6 +83,18 @@ def test_palatogram_and_traces_show_the_stored_values(page, demo_site, moment):
     traces = shapes(figure(page, "Timeline"), "path", stroke_width="1.75")
     for trace, values in zip(traces, (track[:, 1], speed), strict=True):
         assert np.corrcoef(points(trace)[:, 1], values[np.isfinite(values)])[0, 1] < -0.9999
+
+
+def test_the_epg_path_is_the_latent_models(page, demo_site, moment):
+    viewer = open_viewer(page, demo_site + moment.path())
+    lanes = viewer.locator(".pv-headings > div").count()
+    page.get_by_role("group", name="Lanes").get_by_text("EPG path").click()
+    expect(viewer.locator(".pv-headings > div")).to_have_count(lanes + 1)
+    expect_params(page, epgpath="1")
+    svg = figure(page, "Palatogram")
+    path = path_payload(stored_contacts(moment.speaker, moment.utterance))
+    assert len(shapes(svg, "circle")) == path["on"][round(moment.time * path["rate"])].sum() > 0
+    assert "in-sample" in "".join(svg.itertext())
 
 
 def test_png_textgrid_and_tables(page, demo_site, moment, tmp_path):

@@ -155,8 +155,9 @@ def test_lasso_phones_and_reach_their_frames(page, demo_site, speaker):
     assert set(params(page)["phones"].split(",")) == below
 
     settle(page)
-    click_point(page, plot, points["x"][0], points["y"][0])
-    expect(page.locator("#count")).to_have_text(f"{measures.frames[at[0][0]]:,} frames")
+    apart = np.argmax(points["y"])
+    click_point(page, plot, points["x"][apart], points["y"][apart])
+    expect(page.locator("#count")).to_have_text(f"{measures.frames[at[0][apart]]:,} frames")
 
 
 def test_see_and_hear_a_phones_variants_in_two_analyses(page, demo_site, speaker):

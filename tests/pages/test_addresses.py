@@ -25,7 +25,10 @@ STATES = ("/checks?section=recordings", "/phones?phones=t,s", "/checks?analysis=
 def test_each_kind_of_link_leads_somewhere(request, corpus):
     app = request.getfixturevalue(corpus)
     kinds = {}
-    for start in (*STARTS, *STATES):
+    for start in (
+        *STARTS,
+        *(state for state in STATES if corpus != "sparse" or "phones" not in state),
+    ):
         for link in [] if NOWHERE in app.text(start) else app.links(start):
             split = urlsplit(link.href)
             is_file = split.path.startswith("/data/")

@@ -7,6 +7,7 @@ import pytest
 from app.figures import style
 from app.figures.labels import POINT_RADIUS, half_size, place_labels
 from app.locations import ASSETS
+from app.table import number
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -31,6 +32,11 @@ def test_coils_keep_their_style_and_never_share_a_colour_or_a_shape():
     styles = [style.coil_style(coil, coils) for coil in coils]
     assert all(len(set(part)) == len(coils) for part in zip(*styles, strict=True))
     assert style.coil_style("V", coils) == style.coil_style("V", ("V",))
+
+
+def test_numbers_have_a_true_minus_sign_but_zero_has_none():
+    shown = [number(-1.26, ".1f"), number(-0.01, ".1f"), number(1200, ","), number(np.nan, ".0%")]
+    assert shown == ["−1.3", "0.0", "1,200", "–"]
 
 
 def test_the_themes_know_each_print_colour():

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from analysis.settings import DefaultSettings
 from tests.support.corpora import write_mocha_speaker
 
-UNDRAWN = ".dash-graph:not(:has(.cartesianlayer .subplot)), .pv-host:empty, [aria-busy]"
+UNDRAWN = ".dash-graph:not(:has(.cartesianlayer .subplot)), .pv-host:empty, [aria-busy=true]"
 MARKUP = "<img/src=x/onerror=alert(1)>"
 HOSTILE_LABELS = {"p": MARKUP, "k": "%{x}<b>b</b>", "m": "=1+1", "e": "a%2C&c#", "uu": "$x$"}
 HOSTILE_SPEAKERS = ("m<i>one #1", "mtwo0")

@@ -17,6 +17,7 @@ export function stateParams(state) {
     lanes: lanes === "entropy" ? null : lanes,
     trails: state.trails ? 1 : null,
     path: state.path ? null : 0,
+    epgpath: state.contactPath ? 1 : null,
     closeup: state.closeUp ? 1 : null,
     overlay: state.overlay?.name,
     shift: state.overlay?.shift,
@@ -63,6 +64,7 @@ export function linksOf(source, name) {
     utterance: (other) => withQuery(below(routes.utterance, other), { analysis }),
     similar: similar(routes.similar),
     similarCsv: similar(routes.tokens),
+    contactPath: routes.contactPath && below(routes.contactPath, name),
     file: (route) => withQuery(below(routes[route], name), { analysis }),
     page: (other, params, route = "page") => Polytract.withParams(below(routes[route], other), { ...source.filters, ...params }),
   };

@@ -9,7 +9,7 @@ import { latestOnly, load } from "./requests.mjs";
 import { hasDensities } from "./utterance.mjs";
 import { Viewer } from "./viewer.mjs";
 
-const SHARED = ["coil", "loop", "speed", "lanes", "trails", "path", "closeUp"];
+const SHARED = ["coil", "loop", "speed", "lanes", "trails", "path", "contactPath", "closeUp"];
 const LINKS = {
   time: ["same time", "Both sides show the same recording."],
   phone: ["linked by phone", "The cursors keep to the same place in the same phone."],
@@ -122,9 +122,10 @@ export class ComparePage {
     if (what === "utterance" && !side) right.utterance = null;
     const parts = [left.speaker, left.utterance].filter(Boolean).map(encodeURIComponent);
     const pair = { analysis: left.analysis, with: right.speaker, with_analysis: right.analysis, with_utterance: right.utterance };
-    const samePlace = what === "analysis";
-    const place = samePlace ? stateParams(this.viewer.state) : { t: null, zoom: null, sel: null };
-    const fresh = { mode: null, overlay: null, shift: null, side: samePlace && this.#active ? "right" : null };
+    // A side whose recording stays keeps its place, and the other follows it.
+    const lead = what === "analysis" ? this.#active : side ? 0 : null;
+    const place = lead === null ? { t: null, zoom: null, sel: null } : stateParams(this.viewers[lead].state);
+    const fresh = { mode: null, overlay: null, shift: null, side: lead ? "right" : null };
     Polytract.go(Polytract.withParams([path, ...parts].join("/") + location.search, { ...pair, ...place, ...fresh }));
   }
 
@@ -148,14 +149,13 @@ export class ComparePage {
     });
     const [link, hint] = LINKS[this.alignment.by];
     this.heads[0].append(el("span.note.term", { hint }, link));
-    fill(
-      this.head,
-      el("span.segments", { role: "group", "aria-label": "Active side" }, this.switches),
-      this.controls,
+    const tools = [
       sides[0].source.phones && jumper(this, "phone"),
       this.viewers.some(({ utterance }) => hasDensities(utterance)) && multimodalJumper(this, sides.map(({ source }) => source)),
       exportMenu(this.viewers),
-    );
+    ];
+    const switches = el("span.segments", { role: "group", "aria-label": "Active side" }, this.switches);
+    fill(this.head, switches, this.controls, el("span.pv-tools", {}, tools));
   }
 
   turn(direction) {

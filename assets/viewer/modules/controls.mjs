@@ -30,7 +30,7 @@ export class Controls {
   }
 
   // Only what this utterance has data for.
-  build({ utterance, look: { hints } }) {
+  build({ utterance, links, look: { hints } }) {
     const { viewer } = this;
     const predicted = hasDensities(utterance);
     const coils = utterance.coils.length > 0;
@@ -39,6 +39,8 @@ export class Controls {
       this.#toggle(title, hints[hint], ({ lanes }) => lanes.includes(kind), ({ lanes }) => ({
         lanes: lanes.includes(kind) ? lanes.filter((other) => other !== kind) : [...lanes, kind],
       }));
+    const lanes = Object.entries(COIL_LANES).filter(([kind]) => (kind === "entropy" ? predicted : coils)).map(lane);
+    if (links.contactPath) lanes.unshift(this.#flag("contactPath", "EPG path", hints.epg_path));
     const speed = (value) =>
       this.#toggle(`${value}×`, "Playback speed, at the same pitch (R)", (state) => state.speed === value, () => ({ speed: value }));
     const zoom = (text, label, key, act) => button("option", { "aria-label": label, hint: `${label} (${key})` }, act, text);
@@ -60,7 +62,7 @@ export class Controls {
         this.toSelection,
         zoom("all", "Show the whole utterance", "Q", () => viewer.set({ zoom: null })),
       ),
-      coils && group("Lanes", ...Object.entries(COIL_LANES).filter(([kind]) => predicted || kind !== "entropy").map(lane)),
+      lanes.length > 0 && group("Lanes", ...lanes),
       coils &&
         group(
           "Mouth",

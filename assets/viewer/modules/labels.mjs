@@ -10,7 +10,7 @@ const DIRECTIONS = [[1, -1], [1, 1], [-1, -1], [-1, 1], [0, -1], [0, 1], [1, 0],
 const NEAR = [9, 16];
 const FAR = [14, 24, 36, 50, 66, 84];
 // Against one for each pixel of distance from the mark.
-const COSTS = { outside: 2000, label: 500, region: 90 };
+const COSTS = { outside: 2000, label: 500, region: 90, line: 40 };
 
 const overlap = (a, b) => a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
 
@@ -29,10 +29,11 @@ function places([x, y], width, gaps) {
   );
 }
 
-// A label that is `led` keeps off the `regions`, and a line leads from it to its mark.
-export function drawLabels(pen, colours, labels, { width, height }, regions) {
+// A label that is `led` keeps off the `regions` and `lines`, and a line leads from it to its mark.
+export function drawLabels(pen, colours, labels, { width, height }, { regions, lines }) {
   const taken = labels.map(({ at: [x, y] }) => [x - MARK_RADIUS, y - MARK_RADIUS, x + MARK_RADIUS, y + MARK_RADIUS]);
   const shaded = regions.map(bounds);
+  const strokes = lines.flatMap((line) => line.flatMap((_, i) => (i && i % 2 === 0 ? [bounds(line.slice(i - 2, i + 2))] : [])));
   for (const { text, at, bold, led } of labels) {
     const [x, y] = at;
     if (x < 0 || y < 0 || x > width || y > height) continue;
@@ -41,7 +42,7 @@ export function drawLabels(pen, colours, labels, { width, height }, regions) {
       gap +
       COSTS.outside * (box[0] < 2 || box[1] < 2 || box[2] > width - 2 || box[3] > height - 2) +
       COSTS.label * covered(box, taken) +
-      (led ? COSTS.region * covered(box, shaded) : 0);
+      (led ? COSTS.region * covered(box, shaded) + COSTS.line * Math.sign(covered(box, strokes)) : 0);
     const options = places(at, textWidth(text, { bold }), led ? FAR : NEAR).map((place) => ({ ...place, cost: cost(place) }));
     const { box } = options.reduce((best, place) => (place.cost < best.cost ? place : best));
     taken.push(box);

@@ -64,7 +64,7 @@ function phones(pen, { width, height, x }, { utterance, colours, phones: filter 
   }
 }
 
-function contacts(pen, { height, x }, { utterance: { epg }, colours }) {
+function contacts(pen, { height, x }, colours, epg) {
   const columns = epg.rows.length / 8;
   if (!columns) return;
   const shade = (i) => (255 * epg.rows[i]) / (i < columns ? 6 : 8);
@@ -171,9 +171,14 @@ export const COIL_LANES = {
   speed: { title: "speed", unit: "mm/s", height: [28, 60], draw: speed, read: speedOf, hint: "speed_lane" },
 };
 
+function contactLane(epg, predicted, roomy) {
+  const [title, hint] = predicted ? ["EPG path", "epg_path"] : ["EPG", "epg_lane"];
+  return { title, hint, height: [24, 26 * roomy], draw: (pen, box, { colours }) => contacts(pen, box, colours, epg) };
+}
+
 export const hasTraces = ({ lanes }) => lanes.some((kind) => kind !== "entropy");
 
-export function lanesOf({ utterance, coils, focus, state }) {
+export function lanesOf({ utterance, coils, focus, state, contactPath }) {
   const roomy = coils.length ? 1 : 2.5;
   const shown = focus && hasTraces(state) && coils.length > MOST_TRACED ? [focus] : coils;
   const coilsOf = (kind) => shown.filter((coil) => kind !== "entropy" || coil.entropy);
@@ -182,7 +187,8 @@ export function lanesOf({ utterance, coils, focus, state }) {
     { title: "Waveform", height: [20, 40 * roomy], draw: waveform },
     { kind: "spectrogram", title: "Spectrogram", height: [44, 110 * roomy], draw: spectrogram },
     utterance.segments.length && { kind: "phones", title: "Phones", height: [22, 24], draw: phones },
-    utterance.epg && { title: "EPG", height: [24, 26 * roomy], draw: contacts, hint: "epg_lane" },
+    utterance.epg && contactLane(utterance.epg, utterance.epg.predicted, roomy),
+    contactPath && contactLane(contactPath, true, roomy),
     ...kinds.flatMap((kind) => coilsOf(kind).map((coil) => ({ ...COIL_LANES[kind], kind, coil }))),
   ].filter(Boolean);
 }

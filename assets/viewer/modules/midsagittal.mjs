@@ -71,14 +71,16 @@ function drawAxes(pen, { colours }, box, [across, up], place) {
   pen.text("y (mm)", 10, box.y + box.height / 2, { ...centred, upright: true });
 }
 
+// Returns the lines that it drew.
 function drawAnatomy(pen, { utterance, frame, colours }, place) {
   const tongue = place(tongueLine(utterance, frame));
   pen.lines([tongue], { stroke: colours.muted, width: 11, alpha: 0.14, round: true });
   pen.lines([tongue], { stroke: colours.muted, width: 1.5, round: true });
-  if (!utterance.palate) return;
+  if (!utterance.palate) return [tongue];
   const palate = place(utterance.palate);
   const dash = utterance.palateEstimated ? [7, 4] : undefined;
   pen.lines([palate], { stroke: colours.ink, width: 2, dash, alpha: 0.75 });
+  return [tongue, palate];
 }
 
 // Returns the outlines of the 90% region.
@@ -120,7 +122,7 @@ function cross(pen, [x, y], arm, stroke, width) {
   pen.lines([[x - arm, y, x + arm, y], [x, y - arm, x, y + arm]], { stroke, width });
 }
 
-function drawMarks(pen, scene, place, box, regions) {
+function drawMarks(pen, scene, place, box, obstacles) {
   const { coils, frame, look, colours, state } = scene;
   const [labels, targets] = [[], []];
   for (const coil of coils) {
@@ -140,7 +142,7 @@ function drawMarks(pen, scene, place, box, regions) {
     const anchor = known(drawn) ? drawn : modes[0]?.position;
     if (anchor) labels.unshift({ text: coil.name, at: place(anchor), bold: true });
   }
-  drawLabels(pen, colours, labels, box, regions);
+  drawLabels(pen, colours, labels, box, obstacles);
   return targets.map(({ at: [x, y], ...mode }) => ({ ...mode, x: box.x + x, y: box.y + y }));
 }
 
@@ -202,7 +204,7 @@ export function drawMidsagittal(pen, width, height, scene) {
   drawAxes(pen, scene, box, [across, up], place);
   let targets;
   pen.within(box.x, box.y, box.width, box.height, () => {
-    drawAnatomy(pen, scene, place);
+    const lines = drawAnatomy(pen, scene, place);
     const regions = scene.coils.flatMap((coil) => (coil.density ? drawRegions(pen, scene, coil, place) : []));
     for (const coil of scene.coils) drawTrails(pen, scene, coil, place);
     for (const { x, y, mode } of scene.similar ?? []) {
@@ -210,7 +212,7 @@ export function drawMidsagittal(pen, width, height, scene) {
       pen.circle(...place([x, y]), 2, { stroke: scene.colours.ink, fill, alpha: 0.7 });
     }
     if (scene.overlay) drawOverlay(pen, scene, place);
-    targets = drawMarks(pen, scene, place, box, regions);
+    targets = drawMarks(pen, scene, place, box, { regions, lines });
   });
   return targets;
 }

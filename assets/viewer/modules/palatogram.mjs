@@ -24,21 +24,23 @@ export function drawContacts(pen, x, y, size, values, colours, outlined) {
 }
 
 // The notes go below the palate, or beside it in a low, wide box.
-export function drawPalatogram(pen, width, height, { utterance, overlay, state, colours }) {
+export function drawPalatogram(pen, width, height, { utterance, overlay, contactPath, state, colours }) {
   const beside = height < 200 && width > height;
   const size = Math.min(beside ? height - 8 : Math.min(width - 16, height - 80), LARGEST);
   if (size < SIDE) return;
   const [x, y] = [(width - size) / 2 - (beside ? 45 : 0), (height - size) / 2 - (beside ? 0 : 10)];
   const contacts = contactsAt(utterance, state.time);
-  const other = overlay?.epg && contactsAt(overlay, state.time + state.overlay.shift);
+  const [other, otherName] = overlay?.epg
+    ? [contactsAt(overlay, state.time + state.overlay.shift), "overlaid token"]
+    : [contactPath && contactsAt({ epg: contactPath }, state.time), "EPG path"];
   drawContacts(pen, x, y, size, contacts, colours, other);
 
   const touched = contacts?.reduce((sum, on) => sum + on);
   const notes = [
     ["front", -10, 6],
     ["back", size + 10, size - 6],
-    [contacts ? `EPG: ${touched} of 62 touched` : "No EPG here", size + 28, size / 2 - 7, colours.ink],
-    [other ? "○ overlaid token" : "", size + 43, size / 2 + 8],
+    [contacts ? (utterance.epg.predicted ? `EPG path: ${touched} of 62` : `EPG: ${touched} of 62 touched`) : "No EPG here", size + 28, size / 2 - 7, colours.ink],
+    [other ? `○ ${otherName}` : "", size + 43, size / 2 + 8],
   ];
   for (const [text, under, aside, fill = colours.muted] of notes) {
     if (beside) pen.text(text, x + size + 8, y + aside, { fill });

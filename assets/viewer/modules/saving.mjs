@@ -27,12 +27,12 @@ const FIGURES = {
   },
 };
 
-function caption({ utterance, frame, marks }) {
+function caption({ utterance, frame, marks, contactPath }) {
   const { speaker, name, analysis, frameRate } = utterance;
   const phone = segmentAt(utterance, frame)?.ipa;
   const moment = `${(frame / frameRate).toFixed(2)} s${phone ? ` /${phone}/` : ""}`;
   const facts = [speaker, name, moment, analysis && `analysis ${analysis}`].filter(Boolean);
-  return [facts.join(" · "), marks.join(" · ")];
+  return [facts.join(" · "), [...marks, ...(contactPath ? ["EPG path: GTM, in-sample"] : [])].join(" · ")];
 }
 
 // On screen, the lanes explain themselves on hover.

@@ -25,7 +25,7 @@ export class TimelineView {
 
   draw(scene, width, room) {
     const { state } = scene;
-    const shown = [scene.utterance, scene.overlay, scene.colours, scene.focus, width, room];
+    const shown = [scene.utterance, scene.overlay, scene.contactPath, scene.colours, scene.focus, width, room];
     shown.push(JSON.stringify([scene.view, state.lanes, state.path, state.overlay, scene.phones]));
     shown.push(scene.coils.map((coil) => coil.name).join());
     const pen = (canvas) => new CanvasPen(canvas, width, this.layout.height, devicePixelRatio);

@@ -98,7 +98,10 @@ export function drawCursor(pen, { lanes, length, bottom, height, x }, { state, f
       pen.text(label, middle, bottom + 10.5, { fill: colours.ink, bold: true, align: "center" });
     }
     const at = x(state.time);
-    pen.lines([[at, 0, at, bottom]], { stroke: colours.accent, width: 1.5 });
+    // The line parts at the phones, since it usually stands just where a symbol does.
+    const phones = lanes.find(({ kind }) => kind === "phones");
+    const gap = phones ? [at, phones.top + 2, NaN, NaN, at, phones.top + phones.height - 2] : [];
+    pen.lines([[at, 0, ...gap, at, bottom]], { stroke: colours.accent, width: 1.5 });
     pen.lines([[at - 5, 0, at + 5, 0, at, 6]], { fill: colours.accent, closed: true });
     const side = at > length - 70 ? -1 : 1;
     const style = { fill: colours.ink, halo: colours.surface, size: 10, align: side > 0 ? "start" : "end" };

@@ -35,7 +35,7 @@ export class Viewer {
   #targets = [];
   #asked = {};
   #fetched = {};
-  #latest = { similar: latestOnly(), overlay: latestOnly() };
+  #latest = { similar: latestOnly(), overlay: latestOnly(), contactPath: latestOnly() };
 
   // `onChange(changes)` hears what the user changes here; `onNotice(text)` what went wrong.
   constructor({ onChange, onNotice }) {
@@ -102,9 +102,9 @@ export class Viewer {
   scene() {
     const { utterance, state, coils, frame, view } = this;
     const focus = coils.find(({ name }) => name === state.coil);
-    const { overlay, similar } = this.#fetched;
+    const { overlay, similar, contactPath } = this.#fetched;
     const manner = { colours: colours(), detail: this.playing || this.accompanying ? 1 : RESTING_DETAIL };
-    return { ...this.setting, ...manner, utterance, state, coils, frame, view, focus, overlay, similar: similar?.tokens };
+    return { ...this.setting, ...manner, utterance, state, coils, frame, view, focus, overlay, contactPath, similar: similar?.tokens };
   }
 
   set(changes) {
@@ -138,6 +138,7 @@ export class Viewer {
     if (!focus || !links.similar || state.mode > modesAt(focus, this.#modeFrame).length) state.mode = null;
     this.#need("similar", state.mode && links.similar(state.coil, this.#modeFrame), { mode: null });
     this.#need("overlay", state.overlay && links.utterance?.(state.overlay.name), { overlay: null });
+    this.#need("contactPath", state.contactPath && links.contactPath, { contactPath: false });
   }
 
   #need(what, address, withdrawal) {
