@@ -72,7 +72,7 @@ def layout(view: View) -> Component:
         ["The GTM's map", w.aside(shading)],
         latent_map(latent, view.frames.phones, track),
         w.file_name(view.speaker_name, name, "map"),
-        height=330,
+        height=300,
         caption=[f"The GTM's map · {view.speaker_name} · {name}", *w.synthetic_words(view)],
     )
     return w.page(completion, w.grid(chart, _errors(view, latent), columns=w.HALVES))
@@ -144,8 +144,7 @@ def _sizes(latent: LatentAnalysis) -> str:
     return (
         f"The GTM has {len(latent.gtm.nodes)} nodes. Factor analysis has "
         f"{w.counted(latent.fa.loadings.shape[1], 'factor')} and PCA "
-        f"{latent.pca.loadings.shape[1]}{chosen}; each gives one Gaussian, so all its estimators "
-        "are its mean."
+        f"{latent.pca.loadings.shape[1]}{chosen}; these two have one mode, at the mean."
     )
 
 

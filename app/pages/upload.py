@@ -12,6 +12,7 @@ from flask import Flask, Response, abort, request
 
 from app import widgets as w
 from app.downloads import attachment
+from app.latent.contacts import path_payload
 from app.page import Page
 from app.server import context
 from app.view import View, address
@@ -29,13 +30,27 @@ MAX_BYTES = MAX_MEGABYTES * 10**6
 TOO_LARGE = f"it is larger than the limit of {MAX_MEGABYTES} MB. Cut it, or save it as FLAC."
 
 
+def _hears_contacts(view: View) -> bool:
+    """Contacts are predicted only for a speaker who has no model of the coils."""
+    has_model = "latent" in view.speaker.parts and view.frames.palatograms is not None
+    return has_model and view.analysis_name is None
+
+
+def _analysis(view: View) -> str:
+    return "latent" if _hears_contacts(view) else view.analysed.name
+
+
 def layout(view: View) -> Component:
-    model = {"speaker": view.speaker_name, "analysis": view.analysed.name}
+    model = {"speaker": view.speaker_name, "analysis": _analysis(view)}
+    promise = (
+        f"See the path that {view.speaker_name}'s model takes through the EPG contacts for it. "
+        if _hears_contacts(view)
+        else f"See where {view.speaker_name}'s model puts each coil: densities, modes and path. "
+    )
     invitation = w.empty(
         "Drop a recording here",
-        f"See where {view.speaker_name}'s model puts each coil for it: densities, modes and path. "
-        f"WAV, FLAC, Ogg, MP3 or AIFF, up to {MAX_SECONDS} s and {MAX_MEGABYTES} MB. The server "
-        "keeps nothing: the result exists in this tab alone, until you reload or close it.",
+        f"{promise}WAV, FLAC, Ogg, MP3 or AIFF, up to {MAX_SECONDS} s and {MAX_MEGABYTES} MB. The "
+        "server keeps nothing: the result exists in this tab alone, until you reload or close it.",
     )
     bar = w.toolbar(
         html.Button("Choose a recording…", className="button", **w.attrs(data_action="upload")),
@@ -66,7 +81,7 @@ def _invert_request(view: View) -> "Inversion":
         path = Path(private, "upload")
         with path.open("wb") as file:
             shutil.copyfileobj(request.stream, file)
-        return invert(view.speaker, view.analysed.name, path, max_seconds=MAX_SECONDS, name=name)
+        return invert(view.speaker, _analysis(view), path, max_seconds=MAX_SECONDS, name=name)
 
 
 def _answer(form: str) -> Response:
@@ -84,6 +99,7 @@ def _answer(form: str) -> Response:
         speaker=view.frames,
         coils=inversion.coils,
         row_frames=inversion.hearing.speech,
+        epg=path_payload(inversion.contacts) if inversion.contacts else None,
     )
     answer = {
         "recording": np.frombuffer(recording, np.uint8),
@@ -104,7 +120,7 @@ PAGE = Page(
     "New audio",
     layout,
     filters=("speaker", "analysis", "coils"),
-    offered=lambda view: bool(view.speaker.analyses),
+    offered=lambda view: bool(view.speaker.analyses) or _hears_contacts(view),
     keys=KEYS,
     routes=_add_routes,
 )

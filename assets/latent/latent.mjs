@@ -2,16 +2,17 @@
 // address, and each change to it asks the server for a new completion.
 
 import { button, choice, el, fill, fixed } from "../viewer/modules/dom.mjs";
-import { lanesOf } from "../viewer/modules/lanes.mjs";
 import { colours } from "../viewer/modules/look.mjs";
 import { CanvasPen } from "../viewer/modules/pens.mjs";
 import { load, withQuery } from "../viewer/modules/requests.mjs";
 import { saveDrawing } from "../viewer/modules/saving.mjs";
+import { drawCursor, drawLanes, layOut, leastHeight } from "../viewer/modules/timeline.mjs";
 import { clamp, frameAt, segmentAt } from "../viewer/modules/utterance.mjs";
 import { cardsOf, drawCards, layOutCards, pageSize } from "./modules/cards.mjs";
 
 const TAIL_SECONDS = 0.1;
 const CAPTION_HEIGHT = 28;
+const NO_PATH_YET = { rows: [], rank: [] }; // keeps its lane's place
 
 class Completion {
   constructor(host) {
@@ -19,6 +20,7 @@ class Completion {
     this.settings = JSON.parse(host.dataset.settings);
     const { question, routes } = this.settings;
     this.question = { ...question, unknown: new Set(question.unknown) };
+    this.contactPath = this.settings.articulation === "epg" ? NO_PATH_YET : null;
     this.build();
     this.resizes = new ResizeObserver(() => this.draw());
     this.resizes.observe(host);
@@ -26,7 +28,24 @@ class Completion {
       this.utterance = utterance;
       this.draw();
     }, this.fail);
-    this.change({});
+    this.change({}).then(() => this.loadPath());
+  }
+
+  // After the first completion, which it would delay.
+  loadPath() {
+    if (!this.contactPath || this.closed) return;
+    load(this.settings.routes.contactPath).then((contactPath) => {
+      this.contactPath = contactPath;
+      if (!this.closed) this.draw();
+    }, this.fail);
+  }
+
+  // The path is the GTM's, from the sound alone, so it answers that question only.
+  cardsFor(count) {
+    const { answer, settings } = this;
+    const { model, sound, unknown, sample } = answer.question;
+    const followed = model === "gtm" && sound && unknown.size === settings.sensors.length;
+    return cardsOf({ ...answer, pathRank: followed && this.contactPath?.rank[sample] }, settings, count, answer.firstMode);
   }
 
   fail = (error) => fill(this.status, error.message);
@@ -87,8 +106,7 @@ class Completion {
     const scrub = (event) => {
       if (event.type === "pointerdown") this.strip.setPointerCapture(event.pointerId);
       if (!event.buttons || !this.utterance) return;
-      const time = (event.offsetX / this.strip.clientWidth) * this.utterance.duration;
-      this.moveTo(Math.round(time * this.settings.rate));
+      this.moveTo(Math.round(this.timeline.timeAt(event.offsetX) * this.settings.rate));
     };
     this.strip = el("canvas.strip", { role: "img", "aria-label": "The utterance: click to choose a frame", onpointerdown: scrub, onpointermove: scrub });
     this.cards = el("canvas", { role: "img" });
@@ -126,7 +144,7 @@ class Completion {
     this.viewerLink.href = Polytract.withParams(this.settings.routes.viewer, { t: this.time.toFixed(2) });
     this.host.ariaBusy = true;
     this.drawStrip();
-    this.ask();
+    return this.ask();
   }
 
   // One request at a time, so that dragging never builds up a queue.
@@ -159,20 +177,14 @@ class Completion {
   }
 
   drawStrip() {
-    const { utterance } = this;
+    const { utterance, contactPath } = this;
     if (!utterance) return;
-    const width = this.host.clientWidth;
-    const scene = { utterance, coils: [], state: { lanes: [] }, colours: colours() };
-    const lanes = lanesOf(scene);
-    const pen = this.pen(this.strip, lanes.reduce((sum, { height }) => sum + height[0], 0));
-    const x = (time) => (time / utterance.duration) * width;
-    let top = 0;
-    for (const { height, draw } of lanes) {
-      const box = { width, height: height[0], x, view: [0, utterance.duration] };
-      pen.within(0, top, width, box.height, () => draw(pen, box, scene));
-      top += box.height;
-    }
-    pen.lines([[x(this.time), 0, x(this.time), top]], { stroke: scene.colours.accent, width: 2 });
+    const state = { lanes: [], time: this.time };
+    const scene = { utterance, contactPath, coils: [], state, view: [0, utterance.duration], colours: colours() };
+    this.timeline = layOut(scene, this.host.clientWidth, leastHeight(scene));
+    const pen = this.pen(this.strip, this.timeline.height);
+    drawLanes(pen, this.timeline, scene);
+    drawCursor(pen, this.timeline, scene);
   }
 
   caption() {
@@ -193,15 +205,15 @@ class Completion {
     this.more.hidden = true;
     this.more.style.left = `${layout.lastLeft}px`;
     if (!this.answer || !this.utterance) return;
-    const cards = cardsOf(this.answer, this.settings, layout.count, this.answer.firstMode);
+    const cards = this.cardsFor(layout.count);
     drawCards(pen, layout, cards, this, colours());
     this.more.hidden = !cards.at(-1).others;
-    this.cards.ariaLabel = cards.map(({ title, lines }) => [title, ...lines].join(", ")).join(". ");
+    this.cards.ariaLabel = cards.map(({ title, lines, remark = [] }) => [title, ...lines, ...remark].filter(Boolean).join(", ")).join(". ");
     const legend =
       this.settings.articulation === "epg"
-        ? "Click a contact of “Given” to hide it. Blue is the model's estimate of a hidden contact, from 0 to 1."
+        ? "Front row at the top. Click a contact of “Given” to hide it (○). Blue is the estimate of a hidden contact, from 0 to 1."
         : "Hollow coils were given and solid ones estimated; their bars are one deviation. Small dots are the truth.";
-    fill(this.status, el("strong", {}, this.caption()), ` ${legend} The error is the sum of squares over what is hidden.`);
+    fill(this.status, el("strong", {}, this.caption()), ` ${legend} Errors are sums of squares.`);
   }
 
   // The frame's place on the map, with a short tail. Plotly may still be loading.
@@ -222,7 +234,7 @@ class Completion {
     if (!this.answer || !this.utterance) return;
     const { speaker, name, synthetic, articulation } = this.settings;
     const layout = layOutCards(this.host.clientWidth, articulation);
-    const cards = cardsOf(this.answer, this.settings, layout.count, this.answer.firstMode);
+    const cards = this.cardsFor(layout.count);
     const caption = [speaker, name, this.caption(), "in-sample", synthetic && "Synthetic speaker"].filter(Boolean).join(" · ");
     const [print, width] = [colours("light"), this.host.clientWidth];
     saveDrawing(`${this.utterance.fileName}-completion`, format, width, layout.height + CAPTION_HEIGHT, (pen) => {

@@ -7,6 +7,7 @@ import { download } from "../viewer/modules/saving.mjs";
 
 const TABLE_LINK = "#table";
 const BADGES = { pass: "✓ Like the speaker", caution: "! Cannot tell", fail: "✕ Unlike the speaker" };
+const MARKS = { pass: "New audio", caution: "New audio, under a model of very little speech", fail: "New audio, unlike the speaker's" };
 const latest = latestOnly();
 const chooser = el("input", { type: "file", hidden: "", onchange: () => take(chooser.files[0]) });
 let file = null;
@@ -38,7 +39,7 @@ function show({ recording, likeness, tableName }) {
   if (!host()) return;
   const badge = BADGES[likeness.outcome];
   say("shown", el(`span.badge.${likeness.outcome}`, {}, badge), likeness.text);
-  const marks = likeness.outcome === "fail" ? ["New audio, unlike the speaker's"] : ["New audio"];
+  const marks = [MARKS[likeness.outcome]];
   Polytract.showRecording(recording.slice().buffer, [["Modes", "CSV", TABLE_LINK, tableName]], marks);
 }
 

@@ -44,6 +44,12 @@ def test_contacts_are_hidden_by_preset_and_click_and_the_address_keeps_them(late
     assert "Mode" not in shows(latent, "0 contacts hidden")
 
 
+def test_the_path_is_marked_only_when_the_sound_alone_is_given(latent):
+    shows(latent, "path")
+    choose(latent, "Unknown", "left")
+    assert "path" not in shows(latent, "31 contacts hidden")
+
+
 def test_every_mode_can_be_reached(latent):
     choose(latent, "Acoustics", "off")
     expect(latent).to_have_url(re.compile("sound=0"))

@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 
 from app.locations import DEMO_CORPUS
 from app.pages.upload import MAX_BYTES
+from tests.latent.epg_only import epg_only_results
+from tests.support.processes import serving
 
 OWN = DEMO_CORPUS / "recordings" / "demo_001.ogg"
 
@@ -50,6 +52,18 @@ def test_another_voice_is_called_unlike_and_its_name_stays_text(page, upload, tm
     upload(path)
     expect(page.locator("#upload-status")).to_contain_text("This audio is unlike demo's")
     expect(page.locator(".pv-head")).to_contain_text("<b>child & co")
+
+
+def test_a_speaker_with_epg_alone_gives_a_path_through_the_contacts(page, built, made_once):
+    with serving(epg_only_results(built, made_once)) as server:
+        page.goto(f"{server.url}/upload")
+        expect(page.locator("#upload")).to_contain_text("through the EPG contacts")
+        page.locator("input[type=file]").set_input_files(OWN)
+        expect(page.get_by_role("img", name="Palatogram")).to_be_visible()
+        page.locator(".pv-export summary").click()
+        with page.expect_download() as saved:
+            page.get_by_role("link", name="Modes as CSV").click()
+        assert pd.read_csv(saved.value.path()).filter(like="contact_").shape[1] == 62
 
 
 def test_refusals_name_the_file_and_leave_the_page_usable(page, upload, faults, tmp_path):

@@ -74,6 +74,8 @@ VARIANTS = {
     "quiet": lambda x: (x / 20, 16000, {"subtype": "FLOAT"}),
     "offset": lambda x: (x / 2 + 0.2, 16000, {"subtype": "FLOAT"}),
     "48 kHz FLAC": lambda x: (soxr.resample(x, 16000, 48000), 48000, {"format": "FLAC"}),
+    "AIFF": lambda x: (x, 16000, {"format": "AIFF"}),
+    "SPHERE": lambda x: (x, 16000, {"format": "NIST"}),
     "right channel": lambda x: (np.column_stack([0 * x, x]), 16000, {}),
     "time code": lambda x: (
         np.column_stack([0.9 * np.sign(np.sin(np.arange(len(x)) * 0.7)), x]), 16000, {}
@@ -87,6 +89,13 @@ def test_how_a_file_was_saved_does_not_matter(speaker, speech, save, variant):
     other = inverted(speaker, save(samples, rate, **options))
     clean = inverted(speaker, speaker.audio_path(0))
     assert typical_distance(tip_track(other), tip_track(clean)) < 0.3
+    assert not other.unlike
+
+
+def test_mp3_gives_nearly_the_same_positions(speaker, speech, save):
+    path = save(soxr.resample(speech, 16000, 44100), 44100, "take.mp3")
+    other, clean = inverted(speaker, path), inverted(speaker, speaker.audio_path(0))
+    assert typical_distance(tip_track(other), tip_track(clean)) < 1
     assert not other.unlike
 
 

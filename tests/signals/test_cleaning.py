@@ -40,7 +40,7 @@ def nothing(count=COUNT):
 
 
 def left_over(frames, sound, meant=0):
-    """Each utterance's distance from where it would be without the fault, as (utterances, coils)."""
+    """Each utterance's distance from where it would be without the fault, by coil."""
     change = cleaned_means(frames) - cleaned_means(sound) - meant
     return np.hypot(*(change - change.mean(axis=0)).T).T
 

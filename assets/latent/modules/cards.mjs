@@ -21,7 +21,7 @@ const chance = (probability) => `${fixed(100 * probability, probability < 0.095 
 export const pageSize = (modes, count) => count - BEFORE_MODES - (modes.length > count - BEFORE_MODES ? 1 : 0);
 
 // At most `count`, with the modes from `first` on. The last card sums up those left out.
-export function cardsOf({ truth, known, mean, modes }, { articulation }, count, first) {
+export function cardsOf({ truth, known, mean, modes, pathRank }, { articulation }, count, first) {
   const hidden = [...known.keys()].filter((i) => !known[i]);
   const measured = hidden.filter((i) => !Number.isNaN(truth[i]));
   const error = (values) => measured.reduce((sum, i) => sum + (values[i] - truth[i]) ** 2, 0);
@@ -40,7 +40,9 @@ export function cardsOf({ truth, known, mean, modes }, { articulation }, count, 
     const spread = hidden.reduce((sum, i) => sum + bars[i], 0) / hidden.length;
     const lines = errorLine(values).map((line) => (closest ? `${line}, closest` : line));
     lines.push(`error bars ±${fixed(spread, 2)}${unit}`);
-    return { title: `Mode ${index + 1} · ${chance(probability)}`, lines, values, bars, probability, closest };
+    const onPath = pathRank === index + 1;
+    const title = `Mode ${index + 1} · ${chance(probability)}${onPath ? " · path" : ""}`;
+    return { title, lines, values, bars, probability, closest, onPath };
   });
   const shown = cards.slice(first, first + pageSize(modes, count));
   const rest = cards.filter((card) => !shown.includes(card));
@@ -48,6 +50,7 @@ export function cardsOf({ truth, known, mean, modes }, { articulation }, count, 
     const total = rest.reduce((sum, { probability }) => sum + probability, 0);
     const remark = [`${counted(rest.length, "other mode")},`, `${chance(total)} in all`];
     if (rest.some(({ closest }) => closest)) remark.push("(one is the closest)");
+    if (rest.some(({ onPath }) => onPath)) remark.push("(one is on the path)");
     shown.push({ title: "", lines: [], remark, others: true });
   }
   return [...frame, { title: "Mean", lines: errorLine(mean), values: mean }, ...shown];
@@ -98,7 +101,7 @@ export function drawCards(pen, { first }, cards, scene, colours) {
   cards.forEach((card, index) => {
     const left = first.left + index * (width + GAP);
     const write = (lines, from) => lines.forEach((line, i) => pen.text(line, left + 1, from + i * LINE, { fill: colours.muted, size: 12 }));
-    if (card.remark) return write(card.remark, top + height / 2 - LINE / 2);
+    if (card.remark) return write(card.remark, top + height / 3);
     pen.text(card.title, left + 1, top - 14, { fill: colours.ink, size: 12, bold: true });
     if (card.probability) pen.rect(left + 1, top - 5, (width - 2) * card.probability, 3, { fill: colours.accent });
     pen.within(left, top, width, height, () => draw(pen, first, card, scene, colours));
