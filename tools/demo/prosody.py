@@ -48,10 +48,6 @@ class Sound:
     coda: bool = False  # no vowel follows within the word
     aspirated: bool = False
 
-    @property
-    def is_vowel(self) -> bool:
-        return self.phone in VOWEL_LENGTHS
-
 
 @cache
 def _dictionary() -> dict[str, list[list[str]]]:
