@@ -160,7 +160,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", nargs="+", choices=ROWS, default=ROWS)
     options = parser.parse_args()
-    print("| Measure | Before cleaning, then after |\n|---|---|")
+    print("| Measure | Result; of two, before cleaning and then after |\n|---|---|")
     for name in options.only:
         for measure, value in ROWS[name](options):
             print(f"| {measure} | {value} |", flush=True)

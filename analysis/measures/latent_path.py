@@ -76,5 +76,5 @@ def heard_modes(latent: LatentAnalysis, acoustics: Floats, speech: Bools) -> Hea
         on_path, rank = np.isin(every, found.path), every - modes.offsets[modes.owner] + 1
         kept = on_path | (rank == 1) | (modes.weights >= MIN_MODE_MASS)
         columns = at[modes.owner], rank, modes.weights, modes.means, on_path
-        parts.append(tuple(column[kept] for column in columns))  # type: ignore[arg-type]
+        parts.append(tuple(column[kept] for column in columns))
     return HeardModes(rate, len(speech), *map(np.concatenate, zip(*parts, strict=True)))

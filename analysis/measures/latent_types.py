@@ -58,7 +58,8 @@ class Samples:
         """(at,) the nearest frame, which has the sample's token and phone."""
         utterance = np.searchsorted(self.starts, at, side="right") - 1
         offset = np.floor((at - self.starts[utterance]) * FRAME_RATE / self.rate + 0.5).astype(int)
-        return np.minimum(frames.starts[utterance] + offset, frames.starts[utterance + 1] - 1)
+        last = frames.starts[utterance + 1] - 1
+        return np.asarray(np.minimum(frames.starts[utterance] + offset, last))
 
 
 @dataclass(frozen=True)

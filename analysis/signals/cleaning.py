@@ -44,7 +44,7 @@ def _clean_fully(frames: Frames, positions: Floats, references: Floats | None) -
     levels = find_levels(speech_means(frames, positions) - content, frames.take_text)
     _subtract(frames, positions, levels.level)
     problems += _step_problems(frames, levels)
-    problems += _drift_problems(frames, levels.level, levels.steps.any(axis=2))
+    problems += _drift_problems(frames, levels.level, np.asarray(levels.steps.any(axis=2)))
     for utterance, coil in np.argwhere(levels.stray):
         positions[frames.starts[utterance] : frames.starts[utterance + 1], coil] = np.nan
         message = (

@@ -25,7 +25,7 @@ def mend(tracks: CoilTracks, coils: tuple[str, ...]) -> tuple[CoilTracks, list[P
     problems = []
     for index, coil in enumerate(coils):
         track = xy[:, index]
-        found = {"gap": ~np.isfinite(track).all(axis=1)}
+        found = {"gap": np.asarray(~np.isfinite(track).all(axis=1))}
         track[found["gap"]] = np.nan
         found["frozen"] = _frozen(track, tracks.rate)
         track[found["frozen"]] = np.nan

@@ -43,7 +43,7 @@ class Poses:
 def poses_from_references(references: Floats, starts: Ints) -> Poses | None:
     """From (frames, references, 2). An utterance that lacks a reference is left where it is."""
     points = _points(references)[:, np.isfinite(references[:, :, 0]).mean(axis=0) > 0.5]
-    complete = np.isfinite(points).all(axis=1)
+    complete = np.asarray(np.isfinite(points).all(axis=1))
     if not points.size or not complete.any():
         return None
     usual = np.median(points[complete].real, axis=0) + 1j * np.median(points[complete].imag, axis=0)

@@ -23,7 +23,7 @@ class Fold:
 
 
 def thinned(at: Ints) -> Ints:
-    return at[np.linspace(0, len(at) - 1, min(len(at), MOST_LEARNT)).astype(int)]
+    return at.take(np.linspace(0, len(at) - 1, min(len(at), MOST_LEARNT), dtype=np.int64))
 
 
 def some_stretches(at: Ints, count: int, rng: np.random.Generator) -> Ints:
