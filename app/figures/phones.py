@@ -22,7 +22,7 @@ from app.figures.style import (
 )
 from app.table import number
 
-# The least width and the height in pixels, by how many plots the page has; then for any more.
+# The least width and the height in pixels, by how many plots there are; then for any more.
 _SIZES = {1: (900, 560), 2: (600, 480)}
 _SMALLEST = (400, 340)
 _MARGIN = {"l": 50, "r": 10, "t": 24, "b": 42}
@@ -46,8 +46,10 @@ class PhonePoint:
     cluster: int  # from 0, or -1
 
 
-def plot_size(plots: int) -> tuple[int, int]:
-    return _SIZES.get(plots, _SMALLEST)
+def plot_size(coils: int, sides: int) -> tuple[int, int]:
+    """Sides share a row; without any, the coils do."""
+    across = sides if sides > 1 else coils
+    return _SIZES.get(across, _SMALLEST)[0], _SIZES.get(coils * sides, _SMALLEST)[1]
 
 
 def _hover(point: PhonePoint) -> str:

@@ -67,10 +67,8 @@ def _tables(view: View) -> Component:
         Column("file", "CSV", TABLE_NAMES, shown=links),
     ]
     note = w.note(
-        w.with_code(
-            "These hold every coil and phone, whatever the filters. They open in Excel with IPA "
-            'intact; in R, use `read.csv(file, fileEncoding = "UTF-8-BOM")`.'
-        )
+        "These hold every coil and phone, whatever the filters. They open in R and in Excel with "
+        "IPA intact."
     )
     return w.panel("Tables", html.Div(table(columns), id="tables"), note)
 

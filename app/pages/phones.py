@@ -59,7 +59,7 @@ def layout(view: View) -> Component:
     panels = [
         panel for coil in dict.fromkeys([*planes, *view.coils]) for panel in _panels(shown, coil)
     ]
-    cell = f"minmax({plots.plot_size(len(panels))[0] + 2}px, 1fr)"
+    cell = f"minmax({plots.plot_size(len(view.coils), len(shown))[0] + 2}px, 1fr)"
     columns = f"repeat({len(shown) if len(shown) > 1 else 'auto-fit'}, {cell})"
     if len(panels) == 1:
         panels, columns = [*panels, _values(view)], f"{cell} minmax(320px, 0.36fr)"
@@ -120,7 +120,7 @@ def _has_plane(view: View, coil: str) -> bool:
 def _panels(views: Sequence[View], coil: str) -> list[Component]:
     """One coil for each side, on the same axes."""
     points = [_points(view, coil) for view in views]
-    size = plots.plot_size(len(views) * len(views[0].coils))
+    size = plots.plot_size(len(views[0].coils), len(views))
     limits = plots.ranges([point for side in points for point in side], _intervals(views[0]))
     return [
         _panel(view, coil, own, limits, size, beside=len(views) > 1)

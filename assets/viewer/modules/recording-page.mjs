@@ -5,6 +5,7 @@ import { el, fill } from "./dom.mjs";
 import { STOPS, jump } from "./keys.mjs";
 import { NONE_LEFT, Notice, jumper, titleOf } from "./page-parts.mjs";
 import { unpack } from "./requests.mjs";
+import { hasDensities } from "./utterance.mjs";
 import { Viewer } from "./viewer.mjs";
 
 export class RecordingPage {
@@ -32,7 +33,7 @@ export class RecordingPage {
     if (!buffer) return;
     const setting = { ...config.source, links: {}, marks: [...config.source.marks, ...marks] };
     viewer.show(unpack(buffer), setting, config.state);
-    const tools = [jumper(this, "multimodal"), exportMenu(this.viewers, files)];
+    const tools = [hasDensities(viewer.utterance) && jumper(this, "multimodal"), exportMenu(this.viewers, files)];
     const head = el("header.pv-head", {}, titleOf(viewer.utterance), tools);
     fill(this.root, el("div.pv-main", {}, head, viewer.root), this.notice.root);
   }
