@@ -37,7 +37,7 @@ def importance(frames: Frames, seed: int, work: Work) -> Importance:
     channels = (channels - channels.mean(axis=0)) / frames.deviations[usable].ravel()
     channels, row_phone = channels.astype(np.float32), frames.row_phone[rows]
     tasks = [(channels, row_phone == phone, seed) for phone in phones]
-    ranked = work.map("Important articulators", rank_channels, tasks, local=True)
+    ranked = work.map("Important articulators", rank_channels, tasks, keep=True, local=True)
     for phone, (weight, rank) in zip(phones, ranked, strict=True):
         weights[phone, usable] = weight.reshape(-1, 2)
         ranks[phone, usable] = rank.reshape(-1, 2)

@@ -3,6 +3,7 @@
 from analysis.measures.latent_types import ACOUSTIC_VARIABLES, CONTACT_CELLS, SPLITS
 from analysis.measures.phone_types import CLUSTER_COUNTS, CONFIDENCE, RESAMPLES
 from analysis.measures.types import MIN_MODE_MASS
+from analysis.models.default.types import SHOWN
 from analysis.models.folds import utterance_folds
 from analysis.models.paper_model import PaperModel
 from analysis.settings import PaperSettings
@@ -22,6 +23,11 @@ REFERENCES = {
         "Ananthakrishnan, G., Engwall, O., & Neiberg, D. (2012). Exploring the predictability of "
         "non-unique acoustic-to-articulatory mappings. IEEE Transactions on Audio, Speech, and "
         "Language Processing, 20(10), 2672–2682. doi:10.1109/TASL.2012.2210876"
+    ),
+    "Carreira-Perpiñán & Renals, 1999": (
+        "Carreira-Perpiñán, M. Á., & Renals, S. (1999). A latent variable modelling approach to "
+        "the acoustic-to-articulatory mapping problem. In Proc. 14th International Congress of "
+        "Phonetic Sciences, San Francisco."
     ),
     "Huber et al., 2008": (
         "Huber, M. F., Bailey, T., Durrant-Whyte, H., & Hanebeck, U. D. (2008). On entropy "
@@ -48,7 +54,7 @@ def methods_text(results: Results, speaker_name: str, analysis_name: str) -> str
         f"with seed {provenance.settings['seed']}."
     )
     if analysis_name == "latent":
-        return f"{opening} {_latent_models(speaker)}\n"
+        return _with_references(f"{opening} {_latent_models(speaker)}")
     analysis = speaker.analysis(analysis_name)
     settings = analysis.settings
     paragraph = " ".join(
@@ -61,6 +67,10 @@ def methods_text(results: Results, speaker_name: str, analysis_name: str) -> str
             *_measures(analysis),
         ]
     )
+    return _with_references(paragraph)
+
+
+def _with_references(paragraph: str) -> str:
     cited = [reference for citation, reference in REFERENCES.items() if citation in paragraph]
     return "\n".join([paragraph, "", "References", *cited, ""])
 
@@ -88,7 +98,13 @@ def _data(speaker: SpeakerResults) -> str:
 
 def _default_model(speaker: SpeakerResults, seed: int) -> str:
     folds = utterance_folds(speaker.frames, seed).max() + 1
-    sounds = "phones and acoustic classes" if speaker.frames.phones else "acoustic classes"
+    sounds, raised = "acoustic classes", ""
+    if speaker.frames.phones:
+        sounds = f"phones and {sounds}"
+        raised = (
+            ", whose odds for a phone were raised until its variants were peaks wherever its "
+            f"probability exceeded {SHOWN:.0%}"
+        )
     return (
         "For each frame and coil, the density of the position given the audio alone was a "
         "Gaussian mixture. Its centre came from ridge regression on up to 24 mel-frequency "
@@ -97,7 +113,7 @@ def _default_model(speaker: SpeakerResults, seed: int) -> str:
         "Its spread came from small neural networks fitted to "
         f"held-out residuals. Further modes were allowed only for {sounds} whose tokens' residuals "
         "fell into distinct variants, at a false discovery rate of 5%, and were weighted by an "
-        f"acoustic classifier. Densities were cross-validated in {folds} folds, so that no "
+        f"acoustic classifier{raised}. Densities were cross-validated in {folds} folds, so that no "
         "frame's model saw any take of its text. A mode was a peak of the density with at least "
         f"{MIN_MODE_MASS:.0%} of its mass. Entropy was the lowest upper bound (Huber et al., 2008) "
         "reached while merging components in pairs (Runnalls, 2007), as proposed for this purpose "
@@ -137,7 +153,8 @@ def _latent_models(speaker: SpeakerResults) -> str:
         f"cepstra and log energy with {articulation}. We fitted factor analysis with "
         f"{found.fa.loadings.shape[1]} factors and probabilistic PCA with "
         f"{found.pca.loadings.shape[1]}{chosen}, and a generative topographic mapping with a "
-        f"{grid}×{grid} grid and {settings['noise']} noise. Acoustics and articulation were each "
+        f"{grid}×{grid} grid and {settings['noise']} noise (Carreira-Perpiñán & Renals, "
+        "1999). Acoustics and articulation were each "
         f"reconstructed from the other's conditional density in {found.tested:,} samples. "
         f"{SPLITS[found.split]}"
     )
