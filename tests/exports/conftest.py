@@ -52,7 +52,8 @@ def known_results(tmp_path_factory):
                 (RECORDINGS, "frames", replace(each, speaker=name)),
                 ("default", "findings", analyse(each)),
             ):
-                provenance = Provenance({"cleaning": "full"}, {name: part}, package_versions(), "")
+                settings = {"cleaning": "full", "seed": 0}
+                provenance = Provenance(settings, {name: part}, package_versions(), "")
                 with publisher.drafting(provenance) as draft:
                     draft.write(record, value)
                 parts[part] = draft.part.id
