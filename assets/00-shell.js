@@ -8,6 +8,10 @@
   const address = () => ({ href: location.pathname + location.search, count: visits });
   const announce = (name) => document.dispatchEvent(new CustomEvent(`polytract:${name}`));
 
+  // Modules run once all their imports have come, which may be after the first page has.
+  const modulesRun = new Promise((done) => document.addEventListener("DOMContentLoaded", done));
+  const painted = () => modulesRun.then(() => new Promise(requestAnimationFrame));
+
   function withParams(href, params) {
     const url = new URL(href, location.href);
     for (const [key, value] of Object.entries(params)) {
@@ -170,7 +174,7 @@
         closeMenus();
       }
       rendered = new URL(href, location.href);
-      requestAnimationFrame(() => {
+      painted().then(() => {
         if (count !== visits) return;
         document.querySelector(".fill tr.current")?.scrollIntoView({ block: "nearest" });
         if (history.state) document.getElementById("page").scrollTo(0, history.state.scrolled);

@@ -274,6 +274,15 @@ def test_a_copied_link_restores_the_view_and_history_works(page, demo_site):
     expect(control(page, "Show").locator("[aria-current]")).to_have_text("with vowels")
 
 
+def test_a_page_that_arrives_before_its_script_still_comes_to_life(page, demo_site):
+    held = []
+    page.route("**/latent/modules/cards.mjs", lambda route: held.append(route))
+    page.goto(f"{demo_site}/latent", wait_until="commit")
+    expect(page.locator(".js-plotly-plot")).to_be_visible()
+    held[0].continue_()
+    expect(page.locator("#completion .cards canvas")).to_be_visible()
+
+
 def test_the_keyboard_reaches_pages_menus_hints_and_help(page, demo_site):
     visit(page, f"{demo_site}/export")
     press(page, "2")
