@@ -24,7 +24,7 @@ from analysis.models.linear import residual_covariance
 
 CLUSTER_COUNTS = (40, 120)
 WIDEST_SHARES = (0.004, 0.007, 0.012, 0.02, 0.035, 0.06, 0.1)
-UPHOLDING_LEVEL = 0.001  # strict, because the gate has seen these rows' positions
+UPHOLDING_LEVEL = 1e-4  # strict, because the gate has seen these rows' positions
 
 
 @dataclass(frozen=True)
