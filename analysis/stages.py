@@ -1,6 +1,6 @@
 """What each part of the results holds. Importing this loads the numerical libraries."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -36,7 +36,7 @@ from analysis.store.layout import audio_file
 from analysis.store.parts import Part
 from analysis.store.publishing import Draft
 from analysis.store.types import CoilAnalysis
-from analysis.work import Work
+from analysis.work import Work, meanwhile
 
 
 def write_recordings(draft: Draft, speaker: Speaker, cleaning: CleaningMethod, work: Work) -> None:
@@ -62,15 +62,21 @@ def write_analysis(draft: Draft, recordings: Part, settings: Settings, work: Wor
 def _write_default(draft: Draft, frames: Frames, settings: DefaultSettings, work: Work) -> None:
     densities, model = fit_default(frames, settings.seed, work)
     draft.write("model", model)
-    coils = describe_coils(frames, densities, work, verdict="peaks")
-    linear = _linear(frames, settings)
-    scores = Scores(score_coils(frames, coils), _score(frames, linear, None, work), None)
-    surrogate = sample_default(
-        unimodal_surrogate(frames, settings.seed), settings.seed, work.named("surrogate")
-    )
-    invented = {coil: peak_counts(density) for coil, density in surrogate.items()}
-    expected = np.stack([coil.mean for coil in coils.values()], axis=1)
-    draft.write("findings", _findings(frames, settings, coils, scores, expected, invented, work))
+
+    def count_invented() -> dict[str, Ints]:
+        twin = unimodal_surrogate(frames, settings.seed)
+        sampled = sample_default(twin, settings.seed, work.named("surrogate"))
+        return {coil: peak_counts(density) for coil, density in sampled.items()}
+
+    # Not sooner: beside the fit it would add a fifth to the peak memory.
+    with meanwhile(count_invented) as invented:
+        coils = describe_coils(frames, densities, work, verdict="peaks")
+        del densities
+        baseline = _score(frames, _linear(frames, settings), None, work)
+        scores = Scores(score_coils(frames, coils), baseline, None)
+        expected = np.stack([coil.mean for coil in coils.values()], axis=1)
+        findings = _findings(frames, settings, coils, scores, expected, invented, work)
+    draft.write("findings", findings)
 
 
 def _write_paper(draft: Draft, frames: Frames, settings: PaperSettings, work: Work) -> None:
@@ -87,15 +93,14 @@ def _write_paper(draft: Draft, frames: Frames, settings: PaperSettings, work: Wo
         linear=_score(frames, {c: each.take(rows) for c, each in linear.items()}, rows, work),
         in_sample=score_coils(frames, coils),
     )
-    invented = None
-    if settings.surrogate:
+
+    def invented() -> dict[str, Ints] | None:
+        if not settings.surrogate:
+            return None
         twin = unimodal_surrogate(frames, settings.seed)
-        invented = {
-            coil: merge(density, first_rise=first_rise)[0].counts
-            for coil, density in in_sample_densities(
-                twin, settings, work.named("surrogate")
-            ).items()
-        }
+        fitted = in_sample_densities(twin, settings, work.named("surrogate"))
+        return {coil: merge(each, first_rise=first_rise)[0].counts for coil, each in fitted.items()}
+
     # In-sample means have seen each token, so tokens are judged against the linear ones.
     expected = np.stack([batches.mean(density) for density in linear.values()], axis=1)
     draft.write("findings", _findings(frames, settings, coils, scores, expected, invented, work))
@@ -120,7 +125,7 @@ def _findings(
     coils: dict[str, CoilDensities],
     scores: Scores,
     expected: Floats,
-    invented: Mapping[str, Ints] | None,
+    invented: Callable[[], Mapping[str, Ints] | None],
     work: Work,
 ) -> CoilAnalysis:
     seed, in_sample = settings.seed, scores.in_sample is not None
@@ -129,6 +134,6 @@ def _findings(
         phones = phone_measures(frames, coils, importance(frames, seed, work), seed)
         tokens = token_evidence(frames, expected)
     checks = validity_checks(
-        frames, coils, surrogate=invented, in_sample=in_sample, seed=seed, work=work
+        frames, coils, surrogate=invented(), in_sample=in_sample, seed=seed, work=work
     )
     return CoilAnalysis(settings, coils, scores, phones, tokens, checks)

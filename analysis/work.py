@@ -1,10 +1,12 @@
 """Runs independent tasks on all cores or on a cluster, with progress and resumption."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -43,6 +45,23 @@ def _run_numbered(
         return index, function(*arguments)
 
 
+def _task_keys(function: Callable[..., Any], tasks: Sequence[tuple[Any, ...]]) -> list[str]:
+    # Tasks share their largest arguments, so each is hashed once.
+    arguments = {id(each): each for task in tasks for each in task}
+    digests = {key: joblib.hash(each, coerce_mmap=True) for key, each in arguments.items()}
+    return [
+        joblib.hash((code_digest(), function, " ".join(digests[id(each)] for each in task)))
+        for task in tasks
+    ]
+
+
+@contextmanager
+def meanwhile(job: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
+    """Runs `job` on the cores that the block leaves idle. Gives a function that awaits it."""
+    with threadpool_limits(1), ThreadPool(1) as pool:
+        yield pool.apply_async(job).get
+
+
 @dataclass(frozen=True)
 class Work:
     """Tasks run in threads, so their inner loops must release the GIL (BLAS, or numba's nogil)."""
@@ -70,9 +89,7 @@ class Work:
         store = self.cache if keep else None
         keys: list[str] = []
         if store is not None:
-            keys = [
-                joblib.hash((code_digest(), function, task), coerce_mmap=True) for task in tasks
-            ]
+            keys = _task_keys(function, tasks)
             found = ((index, store.get(key)) for index, key in enumerate(keys))
             results = {index: result for index, result in found if result is not None}
         self._report(stage, len(results), len(tasks))

@@ -10,6 +10,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from analysis.arrays import Floats, Ints
 from analysis.mixtures.compiled import kernel, singles
@@ -47,7 +48,14 @@ def fit(
     It ends early once an iteration would move no component, or has changed the likelihood by less
     than `tolerance`. The points should be of about unit scale.
     """
-    points = singles(points)
+    # The products are too small to share: a second thread doubles the time.
+    with threadpool_limits(1):
+        return _iterate(singles(points), start, iterations, floor, tolerance)
+
+
+def _iterate(
+    points: Floats, start: Gaussians, iterations: int, floor: float, tolerance: float
+) -> Fit:
     search = _Search(points, start)
     members, likelihood = search.expect()
     sources: dict[int, Members] = {}  # the members from which each component was last estimated

@@ -65,7 +65,7 @@ class Variants:
 
 def group_means(values: Floats, group: Ints, groups: int) -> Floats:
     """(groups, 2) from (rows, 2). Leaves out group -1 and NaN; an empty group is NaN."""
-    used = (group >= 0) & np.isfinite(values).all(axis=1)
+    used = np.flatnonzero((group >= 0) & np.isfinite(values[:, 0] + values[:, 1]))
     counts = np.bincount(group[used], minlength=groups)
     sums = np.column_stack([np.bincount(group[used], axis, groups) for axis in values[used].T])
     return np.asarray(sums / np.where(counts > 0, counts, np.nan)[:, None])

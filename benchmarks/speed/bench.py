@@ -23,6 +23,7 @@ from tests.support.processes import POLYTRACT, ROOT
 
 PAPER = PaperSettings()
 FEW = 3  # iterations from which a peer's time is extrapolated
+SLOWEST_FRAMES_A_SECOND = 5000  # in one iteration; a slower peer is taken to have hung
 
 # A child's peak memory starts at its parent's, so commands are started by this small process.
 _LAUNCHER = """
@@ -70,11 +71,16 @@ class Build:
     run: Run
 
 
-def output_of(command: list[object], environment: dict[str, str] | None = None) -> str:
-    words = list(map(str, command))
-    done = subprocess.run(
-        words, env=os.environ | (environment or {}), cwd=ROOT, capture_output=True, text=True
-    )
+def output_of(
+    command: list[object], environment: dict[str, str] | None = None, seconds: float | None = None
+) -> str:
+    words, variables = list(map(str, command)), os.environ | (environment or {})
+    try:
+        done = subprocess.run(
+            words, env=variables, cwd=ROOT, capture_output=True, text=True, timeout=seconds
+        )
+    except subprocess.TimeoutExpired as error:
+        raise RuntimeError(f"no answer in {seconds:.0f} s") from error
     if done.returncode:
         raise RuntimeError(f"A command ended with status {done.returncode}:\n{done.stderr}")
     return done.stdout
@@ -148,7 +154,9 @@ class Bench:
         if (library, iterations) not in self._fits:
             python = sys.executable if library in ("polytract", "scikit-learn") else self.peers
             command = [python, "-m", "benchmarks.speed.fits", library, self._problem, iterations]
-            self._fits[library, iterations] = tuple(json.loads(output_of(command, self.cold())))
+            patience = 20 + iterations * len(self.joint[0]) / SLOWEST_FRAMES_A_SECOND
+            said = output_of(command, self.cold(), patience)
+            self._fits[library, iterations] = tuple(json.loads(said))
         return self._fits[library, iterations]
 
     def iteration_seconds(self, library: str) -> float:

@@ -95,7 +95,7 @@ def test_pages_are_confined_to_their_own_host(client):
     assert sources - hashes == {"'self'", "'none'", "'unsafe-inline'", "data:", "blob:"}
     assert "unsafe" not in re.search(r"script-src[^;]*", policy)[0]
     assert index.headers["Cross-Origin-Resource-Policy"] == "same-origin"
-    assert all(re.match(r"/\w", link) for link in linked_files(index))
+    assert all(re.match(r"/\w|data:image/", link) for link in linked_files(index))
 
 
 def test_a_crash_is_logged_and_not_shown(client, monkeypatch, caplog):

@@ -49,6 +49,9 @@ def assert_whole(stored, opened, folder):
     """Every stored value is in what was opened. A later release may add fields."""
     if isinstance(stored, dict) and "$array" in stored:
         np.testing.assert_array_equal(opened, np.load(folder / f"{stored['$array']}.npy"))
+    elif isinstance(stored, dict) and "$steps" in stored:
+        steps = np.load(folder / f"{stored['$steps']}.npz")["steps"]
+        np.testing.assert_array_equal(np.diff(opened, axis=0, prepend=steps.dtype.type(0)), steps)
     elif isinstance(stored, dict):
         fields = vars(opened) if dataclasses.is_dataclass(opened) else opened
         by_name = {str(name): value for name, value in fields.items()}

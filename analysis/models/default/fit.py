@@ -42,7 +42,7 @@ def fit_default(frames: Frames, seed: int, work: Work) -> tuple[dict[str, Mixtur
     lessons = _lessons(frames, seed)
     folds = list(range(lessons.fold.max() + 1))
     # Two halves, because what a group of folds shares must be learnt outside that group.
-    models = _fit_groups(lessons, [[*folds[::2], None], [*folds[1::2]]], seed, work)
+    models = _fit_groups(lessons, [[None, *folds[::2]], [*folds[1::2]]], seed, work)
     return _held_out(lessons, models, folds), models[None]
 
 
@@ -88,8 +88,9 @@ def _fit_fold(
 ) -> DefaultModel:
     rng = np.random.default_rng([seed, 0 if held_out is None else held_out + 1])
     rows = np.flatnonzero(lessons.fold != held_out)
-    heard, predictions = lessons.heard[rows], regression.predictions[rows]
-    inputs, residuals = network_inputs(heard, predictions), lessons.positions[rows] - predictions
+    inputs = network_inputs(lessons.heard[rows], regression.predictions[rows])
+    residuals = lessons.positions[rows] - regression.predictions[rows]
+    heard = Heard(inputs, lessons.heard.clock[rows])  # its own columns lead, so no second copy
     side = np.unique(lessons.fold[rows], return_inverse=True)[1] % 2 == 0
     spread, shapes = fit_spread(inputs, heard.clock, residuals, side, rng)
     phones = None if lessons.tokens is None else lessons.tokens.within(rows)

@@ -33,10 +33,11 @@ def smoother(clock: Ints, width: float) -> csr_array:
     near = np.arange(len(clock))[:, None] + np.arange(-reach, reach + 1)
     inside = near.clip(0, len(clock) - 1)
     distance = clock[inside] - clock[:, None]
-    weights = np.exp(-0.5 * (distance / width) ** 2) * ((near == inside) & (abs(distance) <= reach))
+    bell = np.append(np.exp(-0.5 * (np.arange(reach + 1) / width) ** 2), 0).astype(np.float32)
+    weights = bell[abs(distance).clip(max=reach + 1)] * (near == inside)
     weights /= weights.sum(axis=1, keepdims=True)
     first = np.arange(len(clock) + 1) * near.shape[1]
-    entries = (weights.astype(np.float32).ravel(), inside.ravel(), first)
+    entries = (weights.ravel(), inside.ravel(), first)
     return csr_array(entries, shape=(len(clock), len(clock)))
 
 

@@ -52,6 +52,7 @@ def train(
     sample = inputs[draws[:BLOCK]]
     centre, scale = sample.mean(axis=0), sample.std(axis=0) + np.float32(1e-6)
     jitter = (noise * rng.normal(size=(BLOCK, inputs.shape[1]))).astype(np.float32)
+    jitter -= centre / scale
     sizes = (inputs.shape[1], *HIDDEN, len(start))
     parameters, network = _flat_network(sizes)
     slopes, slope_view = _flat_network(sizes)
@@ -66,7 +67,10 @@ def train(
     steps = len(draws) // BATCH
     for step, rows in enumerate(draws[: steps * BATCH].reshape(steps, BATCH), 1):
         first = rng.integers(BLOCK - BATCH)
-        layers = _activations(network, (inputs[rows] - centre) / scale + jitter[first:][:BATCH])
+        batch = inputs[rows]
+        batch /= scale
+        batch += jitter[first:][:BATCH]
+        layers = _activations(network, batch)
         error: Floats = (gradient(layers[-1], rows) / BATCH).astype(np.float32)
         for depth in reversed(range(len(network.weights))):
             np.matmul(layers[depth].T, error, out=slope_view.weights[depth])

@@ -129,7 +129,7 @@ class _FoldSums:
             for block, design in _term_blocks(expansion, heard[rows]):
                 sums[:, :terms] += design.T @ design
                 sums[:, terms:] += design.T @ targets[rows[block]]
-            self._by_fold[int(fold)] = sums
+            self._by_fold[int(fold)] = sums.astype(np.float32)  # as exact as its products
 
     def weights_without(self, *folds: int | None) -> Floats:
         left_out = frozenset(folds) - {None}
@@ -153,7 +153,7 @@ class _FoldSums:
             ridge[self._linear - 1] = 1e-3  # the constant is free
             gram = sums[:used, :used].copy()
             gram[np.diag_indices(used)] += ridge
-            root = np.linalg.cholesky(gram)
+            root = np.linalg.cholesky(gram.T)  # symmetric, and quicker to copy this way
             half = solve_triangular(root, sums[:used, terms:], lower=True, check_finite=False)
             weights[:used, candidate] = solve_triangular(root.T, half, check_finite=False)
         return weights

@@ -1,5 +1,6 @@
 """Sounds found without labels. No frame is assigned by looking at its own positions."""
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,9 @@ MAX_CODES = 400
 ROWS_PER_CODE = 150
 PRIOR_ROWS = 30  # of usual width, added to every code
 OUTLIER = 3.0  # deviations; a longer residual is shortened to this
+
+# A cluster that ends up empty does no harm here.
+warnings.filterwarnings("ignore", "Number of distinct clusters")
 
 
 @dataclass(frozen=True)

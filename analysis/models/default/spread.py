@@ -72,8 +72,8 @@ def whitened_moments(shapes: Floats) -> Floats:
 
 def ring_covariances(spread: Spread, shapes: Floats, coil: int) -> Floats:
     """(rows, rings, 2, 2) in mm²."""
-    whitened = whitened_moments(shapes[:, coil])[:, [0, 1, 1, 2]].reshape(-1, 2, 2)
-    covariances = spread.root[coil] @ whitened @ spread.root[coil].T
+    whitened = whitened_moments(shapes[:, coil])[:, [0, 1, 1, 2]]
+    covariances = (whitened @ np.kron(spread.root[coil], spread.root[coil]).T).reshape(-1, 2, 2)
     rings = covariances[:, None] * spread.ring_variances[coil, :, None, None]
     return np.asarray(rings + MIN_VARIANCE * np.eye(2), dtype=np.float32)
 
