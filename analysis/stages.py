@@ -38,6 +38,8 @@ from analysis.store.publishing import Draft
 from analysis.store.types import CoilAnalysis
 from analysis.work import Work, meanwhile
 
+MAX_ROWS_BESIDE_SURROGATE = 300_000  # with more, memory is scarcer than time
+
 
 def write_recordings(draft: Draft, speaker: Speaker, cleaning: CleaningMethod, work: Work) -> None:
     frames = checked_frames(speaker, work, cleaning=cleaning, keep_audio=draft.write_audio)
@@ -70,6 +72,8 @@ def _write_default(draft: Draft, frames: Frames, settings: DefaultSettings, work
 
     # Not sooner: beside the fit it would add a fifth to the peak memory.
     with meanwhile(count_invented) as invented:
+        if len(frames.speech_frames) > MAX_ROWS_BESIDE_SURROGATE:
+            invented()
         coils = describe_coils(frames, densities, work, verdict="peaks")
         del densities
         baseline = _score(frames, _linear(frames, settings), None, work)

@@ -78,6 +78,12 @@ def test_planted_modes_are_found_without_labels(planted):
     assert found >= 0.5 and false <= 0.01
 
 
+def test_modes_are_still_found_when_only_some_utterances_are_learnt_from(planted, monkeypatch):
+    monkeypatch.setattr("analysis.models.default.fit.MAX_MODE_ROWS", 4500)
+    found, false = found_and_false(planted, described(planted)[0])
+    assert found >= 0.85 and false <= 0.005
+
+
 def test_a_change_of_sitting_makes_no_modes():
     frames = speaker(110)
     later = (frames.tokens.phone == T) & (frames.tokens.utterance >= 60)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.constants import golden
 
 from analysis.arrays import Floats, Ints
 from analysis.errors import TooLittleDataError
@@ -11,7 +12,7 @@ from analysis.mixtures import batches
 from analysis.mixtures.types import Mixtures
 from analysis.models.default.discovery import discover, upheld
 from analysis.models.default.gate import emboldened, fit_gate, split_chances, split_evidence
-from analysis.models.default.inputs import Heard, hear
+from analysis.models.default.inputs import UTTERANCE_GAP, Heard, hear
 from analysis.models.default.predict import densities, network_inputs
 from analysis.models.default.regression import FoldRegression, regress
 from analysis.models.default.sounds import Stretches
@@ -22,6 +23,7 @@ from analysis.signals.types import Frames
 from analysis.work import Work
 
 MIN_ROWS = 500
+MAX_MODE_ROWS = 400_000  # that a fold's spread and modes are learnt from
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ def _fit_fold(
     lessons: Lessons, held_out: int | None, regression: FoldRegression, seed: int
 ) -> DefaultModel:
     rng = np.random.default_rng([seed, 0 if held_out is None else held_out + 1])
-    rows = np.flatnonzero(lessons.fold != held_out)
+    rows = _thinned(np.flatnonzero(lessons.fold != held_out), lessons.heard.clock)
     inputs = network_inputs(lessons.heard[rows], regression.predictions[rows])
     residuals = lessons.positions[rows] - regression.predictions[rows]
     heard = Heard(inputs, lessons.heard.clock[rows])  # its own columns lead, so no second copy
@@ -105,6 +107,12 @@ def _fit_fold(
             gate = emboldened(gate, found, chances, spread, shapes)
             return DefaultModel(lessons.coils, regression.model, spread, splits, gate)
     return DefaultModel(lessons.coils, regression.model, spread, (), None)
+
+
+def _thinned(rows: Ints, clock: Ints) -> Ints:
+    """About MAX_MODE_ROWS at most, in whole utterances spread evenly over the recordings."""
+    utterance = np.cumsum(np.diff(clock[rows], prepend=0) > UTTERANCE_GAP)
+    return np.asarray(rows[utterance * golden % 1 < MAX_MODE_ROWS / len(rows)])
 
 
 def _held_out(

@@ -30,7 +30,8 @@ class Heard:
 def smoother(clock: Ints, width: float) -> csr_array:
     """The matrix that averages rows with their neighbours in time; `width` is in frames."""
     reach = int(np.ceil(2.5 * width))
-    near = np.arange(len(clock))[:, None] + np.arange(-reach, reach + 1)
+    clock = clock.astype(np.int32)
+    near = np.add.outer(np.arange(len(clock)), np.arange(-reach, reach + 1), dtype=np.int32)
     inside = near.clip(0, len(clock) - 1)
     distance = clock[inside] - clock[:, None]
     bell = np.append(np.exp(-0.5 * (np.arange(reach + 1) / width) ** 2), 0).astype(np.float32)

@@ -24,6 +24,7 @@ UNIT_RIDGES = (0.15, 1.0)  # per unit, of the other candidates
 LINEAR_RIDGE_BESIDE_UNITS = 3000.0
 SMOOTHINGS = (1.5, 4.0)  # frames; each candidate is offered smoothed by these, and as it is
 BLOCK = 2048
+SCALING_ROWS = 60_000
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ def regress(
     What these share (scales, origin, stand-ins for gaps) comes from none of the held-out folds.
     """
     shared = ~np.isin(row_fold, [fold for fold in held_out if fold is not None])
-    expansion = _expansion(heard.inputs[shared], np.random.default_rng(seed))
+    sample = np.flatnonzero(shared)[:: shared.sum() // SCALING_ROWS + 1]
+    expansion = _expansion(heard.inputs[sample], np.random.default_rng(seed))
     targets = _gaps_filled(heard, positions, shared).reshape(len(positions), -1)
     origin = targets[shared].mean(axis=0, dtype=np.float64).astype(np.float32)
     measured = np.isfinite(positions).any(axis=(1, 2))
@@ -58,13 +60,13 @@ def regress(
         weights = np.stack([sums.weights_without(outer, int(fold)) for outer in held_out], axis=1)
         candidates[:, rows] = _apply(expansion, heard[rows], weights).swapaxes(0, 1)
 
-    regressions = []
-    for outer, own in zip(held_out, candidates, strict=True):
+    def finished(outer: int | None, own: Floats) -> FoldRegression:
         offers = _offers(own, heard.clock)
         blend = _blend(offers, positions - origin.reshape(-1, 2), row_fold != outer)
         model = Regression(expansion, origin, sums.weights_without(outer), blend)
-        regressions.append(FoldRegression(model, _blended(model, offers)))
-    return regressions
+        return FoldRegression(model, _blended(model, offers))
+
+    return list(map(finished, held_out, candidates))
 
 
 def predict_positions(model: Regression, heard: Heard) -> Floats:
@@ -162,8 +164,10 @@ class _FoldSums:
 def _offers(candidates: Floats, clock: Ints) -> Floats:
     """(rows, offers, coils, 2) each candidate as it is and smoothed."""
     flat = candidates.reshape(len(clock), -1)
-    versions = [flat, *(smoother(clock, width) @ flat for width in SMOOTHINGS)]
-    return np.hstack(versions).reshape(len(clock), -1, candidates.shape[-1] // 2, 2)
+    versions = np.repeat(flat[:, None], 1 + len(SMOOTHINGS), axis=1)
+    for index, width in enumerate(SMOOTHINGS, 1):
+        versions[:, index] = smoother(clock, width) @ flat
+    return versions.reshape(len(clock), -1, candidates.shape[-1] // 2, 2)
 
 
 def _blend(offers: Floats, targets: Floats, training: Bools) -> Floats:
