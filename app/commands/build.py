@@ -1,5 +1,7 @@
 """`polytract build`."""
 
+import ctypes
+import platform
 import shlex
 from collections import Counter
 from collections.abc import Sequence
@@ -21,6 +23,7 @@ from app.commands.progress import progress_bars
 from app.commands.terminal import say
 
 SKIPPED_SHOWN = 5
+M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 def run(
@@ -31,6 +34,9 @@ def run(
     cleaning: CleaningMethod,
     scheduler: str | None,
 ) -> None:
+    if platform.libc_ver()[0] == "glibc":
+        # It would keep freed memory apart for each thread, which adds to a build's peak.
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 2)
     corpus = _only(open_corpus(folder), speakers)
     with ExitStack() as stack:
         work = Work(stack.enter_context(progress_bars()), Cache("build"))

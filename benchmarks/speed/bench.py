@@ -160,6 +160,6 @@ class Bench:
         return self._fits[library, iterations]
 
     def iteration_seconds(self, library: str) -> float:
-        """One iteration of a peer, with its set-up and compilation left out, from its longest run."""
+        """One iteration of a peer in its longest run, without its set-up and compilation."""
         most = max([FEW, *(count for name, count in self._fits if name == library)])
         return (self.fit(library, most)[0] - self.fit(library, 1)[0]) / (most - 1)
