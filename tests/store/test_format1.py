@@ -28,7 +28,7 @@ from app.server.factory import create_app
 from tests.support.site import open_page, page_version
 
 ARCHIVE = Path(__file__).with_name("format1.tar.xz")
-SHA256 = "0c2d42b0c256be3c2c224e429709969c6e36ebd6b35742d0737b68a04d96bb74"
+SHA256 = "a4a313e896e28e670fdcbd8c63098aca264385601dfadf4f44d638cb9ea8e299"
 
 
 @pytest.fixture(scope="module")
