@@ -70,7 +70,7 @@ def _write_default(draft: Draft, frames: Frames, settings: DefaultSettings, work
         sampled = sample_default(twin, settings.seed, work.named("surrogate"))
         return {coil: peak_counts(density) for coil, density in sampled.items()}
 
-    # Not sooner: beside the fit it would add a fifth to the peak memory.
+    # Not sooner: beside the fit it raises the peak memory and saves little time.
     with meanwhile(count_invented) as invented:
         if len(frames.speech_frames) > MAX_ROWS_BESIDE_SURROGATE:
             invented()
