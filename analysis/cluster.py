@@ -13,7 +13,6 @@ from typing import Any
 
 from distributed import Client, Future, KilledWorker
 from joblib import ParallelBackendBase
-from threadpoolctl import threadpool_limits
 
 from analysis.errors import PolytractError
 from analysis.work import code_digest
@@ -34,9 +33,7 @@ class ClusterError(PolytractError):
 def _run_on_worker(code: str, pickled: bytes) -> Any:
     if code != code_digest():
         raise ClusterError(f"A Dask worker runs other code than this machine. {SAME_VERSIONS}")
-    task = pickle.loads(pickled)
-    threadpool_limits(1)  # never lifted, because the worker's other threads rely on it too
-    return task()
+    return pickle.loads(pickled)()
 
 
 class DaskBackend(ParallelBackendBase):  # type: ignore[misc]

@@ -41,6 +41,7 @@ from analysis.signals.types import FRAME_RATE
 from analysis.store import SpeakerResults
 from analysis.store.csv_text import Columns
 from analysis.store.tables import ROWS_PER_PIECE, mode_columns
+from analysis.threads import use_one_thread
 
 MAX_CHANNELS = 8
 MIN_RATE = 8000
@@ -117,6 +118,7 @@ def invert(
             "`default` and `paper` need coils, and `latent` needs EPG; `polytract build "
             "--analysis NAME` adds one."
         )
+    use_one_thread()
     shown = Path(name or path)
     with naming(shown):
         sound = _read(path, max_seconds)

@@ -36,6 +36,7 @@ from analysis.store.layout import audio_file
 from analysis.store.parts import Part
 from analysis.store.publishing import Draft
 from analysis.store.types import CoilAnalysis
+from analysis.threads import use_one_thread
 from analysis.work import Work, meanwhile
 
 MAX_ROWS_BESIDE_SURROGATE = 300_000  # with more, memory is scarcer than time
@@ -48,6 +49,7 @@ def write_recordings(draft: Draft, speaker: Speaker, cleaning: CleaningMethod, w
 
 
 def write_analysis(draft: Draft, recordings: Part, settings: Settings, work: Work) -> None:
+    use_one_thread()
     frames = recordings.record("frames", Frames)
     match settings:
         case DefaultSettings():

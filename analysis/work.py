@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import joblib
-from threadpoolctl import threadpool_limits
 
 from analysis.cache import Cache
+from analysis.threads import use_one_thread
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -40,9 +40,8 @@ def code_digest() -> str:
 def _run_numbered(
     index: int, function: Callable[..., Result], arguments: tuple[Any, ...]
 ) -> tuple[int, Result]:
-    # One thread per task: no oversubscription, and sums that do not depend on the core count.
-    with threadpool_limits(1):
-        return index, function(*arguments)
+    use_one_thread()
+    return index, function(*arguments)
 
 
 def _task_keys(function: Callable[..., Any], tasks: Sequence[tuple[Any, ...]]) -> list[str]:
@@ -58,7 +57,7 @@ def _task_keys(function: Callable[..., Any], tasks: Sequence[tuple[Any, ...]]) -
 @contextmanager
 def meanwhile(job: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
     """Runs `job` on the cores that the block leaves idle. Gives a function that awaits it."""
-    with threadpool_limits(1), ThreadPool(1) as pool:
+    with ThreadPool(1) as pool:
         yield pool.apply_async(job).get
 
 
@@ -85,6 +84,7 @@ class Work:
         `keep` caches each result, so that an interrupted build resumes after it. `local` keeps
         tasks that touch this machine's files off the cluster.
         """
+        use_one_thread()
         results: dict[int, Result] = {}
         store = self.cache if keep else None
         keys: list[str] = []
@@ -104,13 +104,11 @@ class Work:
             return_as="generator_unordered",
             batch_size=1,
         )
-        # The outer limit holds while threads enter and leave their own in any order.
-        with threadpool_limits(1):
-            for index, result in parallel(pending):
-                results[index] = result
-                if store is not None:
-                    store.set(keys[index], result)
-                self._report(stage, len(results), len(tasks))
+        for index, result in parallel(pending):
+            results[index] = result
+            if store is not None:
+                store.set(keys[index], result)
+            self._report(stage, len(results), len(tasks))
         return [results[index] for index in range(len(tasks))]
 
     def named(self, name: str) -> "Work":

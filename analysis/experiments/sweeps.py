@@ -16,6 +16,7 @@ from analysis.models.paper import in_sample_densities
 from analysis.settings import PaperSettings
 from analysis.signals.acoustics import AUDIO_RATE, WINDOW
 from analysis.signals.types import FRAME_RATE, Frames
+from analysis.threads import use_one_thread
 from analysis.work import Work
 
 Point = tuple[Tables, float]  # and the RMSE
@@ -28,6 +29,7 @@ def context_frames(milliseconds: int) -> int:
 
 def sweep(frames: Frames, settings: PaperSettings, work: Work) -> Sweeps:
     """Vary one of the `settings` at a time. Values that need more data are left out."""
+    use_one_thread()
     by_components = {n: replace(settings, components=n) for n in SWEEP_COMPONENTS}
     by_context = {
         ms: replace(settings, context_frames=context_frames(ms)) for ms in SWEEP_CONTEXTS_MS

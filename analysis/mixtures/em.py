@@ -10,12 +10,12 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from analysis.arrays import Floats, Ints
 from analysis.mixtures.compiled import kernel, singles
 from analysis.mixtures.types import Gaussians
 from analysis.mixtures.whitening import gather, half_distances, log_heights, whiteners
+from analysis.threads import use_one_thread
 
 REACH = 10.0  # nats below a point's best component at which another stops mattering to it
 CAUTION = 8.0  # standard errors by which a remembered distance is taken to have fallen
@@ -48,14 +48,8 @@ def fit(
     It ends early once an iteration would move no component, or has changed the likelihood by less
     than `tolerance`. The points should be of about unit scale.
     """
-    # The products are too small to share: a second thread doubles the time.
-    with threadpool_limits(1):
-        return _iterate(singles(points), start, iterations, floor, tolerance)
-
-
-def _iterate(
-    points: Floats, start: Gaussians, iterations: int, floor: float, tolerance: float
-) -> Fit:
+    use_one_thread()  # the products are too small to share: a second thread doubles the time
+    points = singles(points)
     search = _Search(points, start)
     members, likelihood = search.expect()
     sources: dict[int, Members] = {}  # the members from which each component was last estimated

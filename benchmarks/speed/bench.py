@@ -10,6 +10,8 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from joblib import cpu_count
+from threadpoolctl import threadpool_limits
 
 from analysis.corpus.opening import open_corpus
 from analysis.mixtures.types import Gaussians
@@ -69,6 +71,11 @@ class Build:
     out: Path
     environment: dict[str, str]  # leads to the caches that it filled
     run: Run
+
+
+def use_every_core() -> None:
+    """For a peer in this process, where our code has left BLAS with one thread."""
+    threadpool_limits(cpu_count())
 
 
 def output_of(

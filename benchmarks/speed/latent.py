@@ -12,7 +12,7 @@ from analysis.models.latent.splits import thinned
 from analysis.settings import LatentSettings
 from analysis.signals.plp import plp
 from analysis.signals.types import FRAME_RATE
-from benchmarks.speed.bench import FEW, Bench, Figure, at_least
+from benchmarks.speed.bench import FEW, Bench, Figure, at_least, use_every_core
 
 
 def _joint_vectors(bench: Bench) -> np.ndarray:
@@ -36,6 +36,7 @@ def gtm(bench: Bench) -> Iterator[Figure]:
 
     vectors, grid = _joint_vectors(bench), LatentSettings.grid
     iterations = 3 * FEW if bench.quick else ITERATIONS
+    use_every_core()
     began = time.perf_counter()
     fit_gtm(vectors, grid, floor=np.full(vectors.shape[1], 1e-3), iterations=iterations)
     between = time.perf_counter()

@@ -13,7 +13,7 @@ from analysis.mixtures.peaks import find_peaks
 from analysis.mixtures.types import Gaussians
 from analysis.models.paper import VARIANCE_FLOOR
 from analysis.work import Work
-from benchmarks.speed.bench import FEW, PAPER, Bench, Figure, at_least, at_most
+from benchmarks.speed.bench import FEW, PAPER, Bench, Figure, at_least, at_most, use_every_core
 
 GMR_FRAMES = 50
 PARTS = 8  # of the frames, as a build has one task for each coil
@@ -61,6 +61,7 @@ def conditioning(bench: Bench) -> Iterator[Figure]:
     Work().map("", _describe, [(joint, part) for part in np.array_split(known, PARTS)])
     ours = (time.perf_counter() - began) / len(known)
 
+    use_every_core()
     peer = gmr.GMM(len(joint.weights), joint.weights, joint.means, joint.covariances)
     began = time.perf_counter()
     for frame in known[np.linspace(0, len(known) - 1, GMR_FRAMES, dtype=int)]:
