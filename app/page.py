@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from dash import Dash
 from dash.development.base_component import Component
 from flask import Flask
 
@@ -28,7 +27,6 @@ class Page:
     offered: Callable[[View], bool] = _always  # whether the navigation lists it
     keys: tuple[tuple[str, str], ...] = ()  # for the help overlay: keys, and what they do
     tables: Mapping[str, Callable[[View], Table]] = field(default_factory=dict)  # for CSV
-    callbacks: Callable[[Dash], None] | None = None
     routes: Callable[[Flask], None] | None = None
 
 

@@ -60,8 +60,6 @@ def install(dash_app: Dash) -> None:
     dash_app.clientside_callback(script("shown"), Input("shown", "data"), prevent_initial_call=True)
     add_table_route(dash_app.server, PAGES)
     for page in PAGES:
-        if page.callbacks:
-            page.callbacks(dash_app)
         if page.routes:
             page.routes(dash_app.server)
 

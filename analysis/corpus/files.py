@@ -107,20 +107,23 @@ def pair_files(
                 speaker = rules.speaker or default_speaker
                 if rules.speaker_from:
                     speaker = captured(rules.speaker_from, place) or ""
+                speaker = _as_name(speaker)
                 if not speaker:
                     strays.append(file)
                 elif owner == (speaker if speaker in config.speakers else None):
                     name = captured(rules.name_from, place) or place.rpartition("/")[2]
                     if session := captured(rules.session_from, place):
                         name = f"{session}_{name}"
-                    bundles = speakers.setdefault(speaker, {})
-                    _add(
-                        bundles.setdefault(name.casefold(), Bundle(name, place)),
-                        role,
-                        listing[file],
-                    )
+                    new = Bundle(_as_name(name), place)
+                    bundle = speakers.setdefault(speaker, {}).setdefault(new.name.casefold(), new)
+                    _add(bundle, role, listing[file])
     ordered = sorted(speakers, key=natural_key)
     return {name: list(speakers[name].values()) for name in ordered}, sorted(set(strays))
+
+
+def _as_name(text: str) -> str:
+    """Lists and the app's addresses part a speaker from an utterance by a slash."""
+    return text.replace("/", "_")
 
 
 def _add(bundle: Bundle, role: Role, path: Path) -> None:

@@ -97,13 +97,11 @@ def _judged(
 
 def _contexts(frames: Frames, members: Ints, variant: Ints) -> tuple[Context, ...]:
     """By Fisher's exact test, strongest first, with the false discovery rate controlled."""
-    tokens = frames.tokens
     contexts, p_values = [], []
     for side, step in SIDES.items():
-        beside = (members + step).clip(0, len(tokens.phone) - 1)
-        exists = (beside != members) & (tokens.utterance[beside] == tokens.utterance[members])
-        for phone in np.unique(tokens.phone[beside[exists]]).tolist():
-            there = variant[exists & (tokens.phone[beside] == phone)]
+        beside = frames.tokens.neighbour_phones(step)[members]
+        for phone in np.unique(beside[beside >= 0]).tolist():
+            there = variant[beside == phone]
             for each, total in enumerate(np.bincount(variant)):
                 count = int(np.sum(there == each))
                 contexts.append(Context(side, phone, each, count, count / len(there)))

@@ -138,14 +138,3 @@ def mean(mixtures: Mixtures) -> Floats:
 def moments(mixtures: Mixtures) -> tuple[Floats, Floats]:
     """(n, d) means and (n, d, d) covariances; (n, d) variances for diagonal components."""
     return pool(mixtures, mixtures.owner, len(mixtures))[1:]
-
-
-def planar_covariances(mixtures: Mixtures) -> Floats:
-    """(shapes, 3) the xx, xy and yy entries of two-dimensional mixtures' covariances."""
-    if mixtures.means.shape[1] != 2:
-        raise ValueError(f"Expected two dimensions, not {mixtures.means.shape[1]}.")
-    table = np.asarray(mixtures.covariances, dtype=np.float64)
-    entries = (
-        np.insert(table, 1, 0, axis=1) if mixtures.diagonal else table[:, [0, 0, 1], [0, 1, 1]]
-    )
-    return np.ascontiguousarray(entries)

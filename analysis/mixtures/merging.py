@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from analysis.arrays import Floats, Ints
-from analysis.mixtures.batches import MIN_WEIGHT, heaviest_first, offsets_of, planar_covariances
+from analysis.mixtures.batches import MIN_WEIGHT, heaviest_first, offsets_of
 from analysis.mixtures.compiled import doubles, indices, kernel, subroutine
 from analysis.mixtures.types import Mixtures
 
@@ -27,7 +27,7 @@ def merge(mixtures: Mixtures, *, first_rise: bool = False) -> tuple[Mixtures, Fl
     most = mixtures.counts.max(initial=0)
     _merge_all(
         indices(mixtures.offsets), doubles(mixtures.weights), doubles(mixtures.means),
-        planar_covariances(mixtures), indices(mixtures.shape), first_rise,
+        mixtures.planar_covariances, indices(mixtures.shape), first_rise,
         np.empty((most, SHARE + 1)), np.empty((most, most)), merged, counts, bounds,
     )  # fmt: skip
     merged = merged[: counts.sum()]

@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 
 from analysis.arrays import Floats, Ints
-from analysis.mixtures.batches import offsets_of, planar_covariances
+from analysis.mixtures.batches import offsets_of
 from analysis.mixtures.compiled import doubles, indices, kernel, subroutine
 from analysis.mixtures.types import Mixtures
 
@@ -34,7 +34,7 @@ def highest_density_regions(
     room = BLOCK * (BLOCKS + mixtures.counts.max(initial=0))
     _measure_all(
         indices(mixtures.offsets), doubles(mixtures.weights), doubles(mixtures.means),
-        _factors(planar_covariances(mixtures)), indices(mixtures.shape), *_spirals(),
+        _factors(mixtures.planar_covariances), indices(mixtures.shape), *_spirals(),
         np.empty((4, room), dtype=F32), np.array(masses, dtype=np.float64), doubles(log_density),
         levels, region,
     )  # fmt: skip

@@ -37,6 +37,16 @@ class Mixtures:
         """(components,) the mixture that each component belongs to."""
         return np.repeat(np.arange(len(self)), self.counts)
 
+    @property
+    def planar_covariances(self) -> Floats:
+        """(shapes, 3) the xx, xy and yy entries of two-dimensional covariances."""
+        if self.means.shape[1] != 2:
+            raise ValueError(f"Expected two dimensions, not {self.means.shape[1]}.")
+        table = np.asarray(self.covariances, dtype=np.float64)
+        if self.diagonal:
+            return np.insert(table, 1, 0, axis=1)
+        return np.ascontiguousarray(table[:, [0, 0, 1], [0, 1, 1]])
+
     def take(self, rows: Ints) -> "Mixtures":
         """The mixtures at `rows`, in that order, with only the covariances that they use."""
         counts = self.offsets[rows + 1] - self.offsets[rows]

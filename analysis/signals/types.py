@@ -28,6 +28,15 @@ class Tokens:
     end: Floats
     phone: Ints  # index into Frames.phones
 
+    def neighbour_phones(self, step: int) -> Ints:
+        """(tokens + 1,) the phone `step` (-1 to 1) tokens on in the same utterance, or -1.
+
+        The last entry answers for token -1, which is none.
+        """
+        other = np.arange(len(self.phone)) + step
+        same = np.append(self.utterance, -1)[other] == self.utterance
+        return np.append(np.where(same, np.append(self.phone, -1)[other], -1), -1)
+
 
 @dataclass(frozen=True)
 class Palatograms:

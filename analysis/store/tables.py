@@ -150,9 +150,8 @@ def _frames(source: _Source) -> Iterator[Columns]:
 
 def mode_columns(modes: Mixtures) -> Columns:
     """One entry for each component."""
-    table = modes.covariances[modes.shape]
-    deviations = np.sqrt(table if modes.diagonal else table[:, [0, 1], [0, 1]])
-    covariance = np.zeros(len(table)) if modes.diagonal else table[:, 0, 1]
+    table = modes.planar_covariances[modes.shape]
+    deviations, covariance = np.sqrt(table[:, [0, 2]]), table[:, 1]
     return {
         "rank": np.arange(len(table)) - modes.offsets[modes.owner] + 1,
         "weight": modes.weights,
@@ -225,9 +224,7 @@ def _tokens(source: _Source) -> Iterator[Columns]:
     wanted = np.array([phone.kind != "silence" for phone in frames.phones])[tokens.phone]
     if source.utterance is not None:
         wanted &= tokens.utterance == source.utterance
-    joined = np.diff(tokens.utterance) == 0
-    before = np.append(-1, np.where(joined, tokens.phone[:-1], -1))
-    after = np.append(np.where(joined, tokens.phone[1:], -1), -1)
+    before, after = tokens.neighbour_phones(-1), tokens.neighbour_phones(1)
     verdicts = np.full((len(frames.phones), len(frames.coils)), "untested", dtype=object)
     q_values = np.full(verdicts.shape, np.nan)
     for pair in evidence.pairs:

@@ -1,0 +1,1 @@
+"""What the Latent page asks of a model, and the shape of the answer."""

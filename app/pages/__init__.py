@@ -1,1 +1,1 @@
-"""One module per page: layout and callbacks."""
+"""One module per page: its layout, tables and routes."""

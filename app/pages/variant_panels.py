@@ -14,7 +14,6 @@ from app import widgets as w
 from app.figures import tokens as plots
 from app.figures.style import Figure, plain
 from app.glossary import HINTS
-from app.search.query import neighbour_phones
 from app.server.context import audio_url
 from app.table import Column, Table, number, table
 from app.view import View
@@ -68,7 +67,8 @@ class Pair:
 
     def neighbours(self, step: int) -> list[str]:
         names = [*(phone.ipa for phone in self.view.frames.phones), "#"]
-        return [names[phone] for phone in neighbour_phones(self.view.frames, step)[self.tokens]]
+        phones = self.view.frames.tokens.neighbour_phones(step)[self.tokens]
+        return [names[phone] for phone in phones]
 
     def search_link(self, **params: int | list[str] | None) -> str:
         return self.view.to(

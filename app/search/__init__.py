@@ -1,0 +1,1 @@
+"""Finding frames and tokens, and walking through them."""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.store import CoilDensities, Floats, Frames, Ints, Phone
-from app.search.query import Query, neighbour_phones, read_query, rows_in_context, rows_of_coil
+from app.search.query import Query, read_query, rows_in_context, rows_of_coil
 from app.view import View
 
 NO_PHONE = Phone("", "", "unknown")
@@ -69,7 +69,7 @@ class Hits:
 
         def of_rows(frames: Frames) -> Ints:
             shared = np.array([*(labels.index(phone.label) for phone in frames.phones), 0])
-            return np.asarray(shared[neighbour_phones(frames, step)][frames.row_token])
+            return np.asarray(shared[frames.tokens.neighbour_phones(step)][frames.row_token])
 
         return self.of_frames(of_rows)
 

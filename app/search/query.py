@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.store import Bools, CoilAnalysis, CoilDensities, Frames, Ints
+from analysis.store import Bools, CoilAnalysis, CoilDensities, Frames
 from app.view import View, matches
 
 COUNTS = {"any": (0, np.inf), "1": (1, 1), "2": (2, 2), "several": (2, np.inf), "3up": (3, np.inf)}
@@ -43,14 +43,6 @@ def read_query(view: View) -> Query:
     )
 
 
-def neighbour_phones(frames: Frames, step: int) -> Ints:
-    """(tokens + 1,) the phone `step` tokens on in the same utterance, or -1; the last is -1."""
-    tokens = frames.tokens
-    other = np.arange(len(tokens.phone)) + step
-    same = np.append(tokens.utterance, -1)[other] == tokens.utterance
-    return np.append(np.where(same, np.append(tokens.phone, -1)[other], -1), -1)
-
-
 def rows_in_context(view: View, query: Query) -> Bools:
     """(rows,) the frames of the right phone, neighbours and text, whatever the coils do there."""
     frames = view.frames
@@ -61,7 +53,7 @@ def rows_in_context(view: View, query: Query) -> Bools:
     for step, choices in ((0, view.phone_choices("phones")), (-1, query.before), (1, query.after)):
         if choices:
             wanted = np.array([*(matches(phone, choices) for phone in frames.phones), False])
-            kept &= wanted[neighbour_phones(frames, step)][frames.row_token]
+            kept &= wanted[frames.tokens.neighbour_phones(step)][frames.row_token]
     return kept
 
 

@@ -1,0 +1,1 @@
+"""Serving the app: settings, access control and failures."""

@@ -7,7 +7,7 @@ from app.server import context
 blueprint = context.data_blueprint("audio")
 
 
-@blueprint.get("/audio/<path:speaker_name>/<utterance>")
+@blueprint.get("/audio/<speaker_name>/<utterance>")
 def audio(speaker_name: str, utterance: str) -> Response:
     # Names are only looked up, never joined to a path.
     speaker = context.results().speakers.get(speaker_name) or abort(404)

@@ -1,4 +1,4 @@
-"""What pages, callbacks and routes use while they answer a request.
+"""What pages and routes use while they answer a request.
 
 A page is tied to the version that it was loaded with: `assets/version.js` sends that version
 with every request, and data URLs hold it. Once the folder has been rebuilt, such requests are

@@ -41,7 +41,7 @@ def code_version() -> str:
     files = [
         *(root / "app").rglob("*.py"),
         *(root / "analysis").rglob("*.py"),
-        *ASSETS.rglob("*.js"),
+        *ASSETS.rglob("*.*js"),
     ]
     digest = hashlib.sha256()
     for file in sorted(files):

@@ -28,7 +28,7 @@ from analysis.store import (
 from app.viewer.packing import pack
 from app.viewer.spectrogram import spectrogram
 from app.viewer.stretches import multimodal_stretches
-from app.viewer.traces import component_covariances, predicted_band, speeds
+from app.viewer.traces import predicted_band, speeds
 from app.widgets import file_name
 
 SAMPLED = 4000  # values enough to set an axis by
@@ -176,9 +176,7 @@ def _coil(
 def _mixtures(mixtures: Mixtures, excerpt: Excerpt) -> dict[str, object]:
     counts = np.zeros(excerpt.frame_count + 1, int)
     counts[excerpt.row_frames + 1] = mixtures.counts
-    return vars(
-        replace(mixtures, offsets=counts.cumsum(), covariances=component_covariances(mixtures))
-    )
+    return vars(replace(mixtures, offsets=counts.cumsum(), covariances=mixtures.planar_covariances))
 
 
 def _neighbours(densities: CoilDensities, coil: str, excerpt: Excerpt) -> dict[str, object]:

@@ -6,7 +6,6 @@ import numpy as np
 
 from analysis.store import FRAME_RATE, REGION_MASSES, Floats, Frames, Ints, Mixtures, SpeakerResults
 from app.viewer.sounds import speaker_shapes
-from app.viewer.traces import component_covariances
 
 TOKENS = 40
 CONTEXT_FRAMES = np.array([-4, -2, 0, 2, 4])
@@ -69,7 +68,7 @@ def _one_per_token(frames: Frames, ranked: Ints) -> list[int]:
 
 def _mode_holding(modes: Mixtures, position: Floats) -> int | None:
     """The likeliest of the modes whose own 90% ellipse holds the position."""
-    xx, xy, yy = component_covariances(modes)[modes.shape].T
+    xx, xy, yy = modes.planar_covariances[modes.shape].T
     dx, dy = (position - modes.means).T
     determinant = xx * yy - xy**2
     squared = (yy * dx**2 - 2 * xy * dx * dy + xx * dy**2) / determinant
@@ -83,10 +82,8 @@ def _describe(frames: Frames, frame: int, position: Floats, mode: int | None) ->
     time = float(frame - frames.starts[utterance]) / FRAME_RATE
 
     def ipa(step: int) -> str:
-        other = token + step
-        exists = token >= 0 and 0 <= other < len(tokens.phone)
-        within = exists and tokens.utterance[other] == utterance
-        return frames.phones[tokens.phone[other]].ipa if within else ""
+        phone = tokens.neighbour_phones(step)[token]
+        return frames.phones[phone].ipa if phone >= 0 else ""
 
     if token >= 0:
         start, end = float(tokens.start[token]), float(tokens.end[token])

@@ -8,14 +8,6 @@ BAND_MASS = 0.9
 HALVINGS = 12
 
 
-def component_covariances(mixtures: Mixtures) -> Floats:
-    """(shapes, 3) as xx, xy, yy, whether they are stored in full or as diagonals."""
-    table = mixtures.covariances
-    if table.ndim == 2:
-        return np.column_stack([table[:, 0], np.zeros(len(table)), table[:, 1]])
-    return table.reshape(-1, 4)[:, [0, 1, 3]]
-
-
 def speeds(positions: Floats) -> Floats:
     """(frames,) in mm/s, by central differences; NaN at the ends and beside a gap."""
     speed = np.full(len(positions), np.nan)
@@ -36,7 +28,7 @@ def predicted_band(density: Mixtures) -> Floats:
     first, counts = density.offsets[:-1], density.counts
     weights = density.weights.astype(np.float32)
     means = density.means.T.astype(np.float32, order="C")
-    variances = component_covariances(density)[:, [0, 2]][density.shape]
+    variances = density.planar_covariances[:, [0, 2]][density.shape]
     deviations = np.sqrt(variances.T.astype(np.float32, order="C"))
     wanted = np.array([1 - BAND_MASS, 1 + BAND_MASS])[:, None, None] / 2
 

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from analysis.store import open_results
 from tests.support import chromium
 from tests.support.processes import serving
 
@@ -22,6 +23,11 @@ def site(results):
 def demo_site(demo_results):
     """The address, with no slash at the end."""
     yield from site(demo_results)
+
+
+@pytest.fixture(scope="session")
+def speaker(demo_results):
+    return open_results(demo_results).speakers["demo"]
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from analysis.store import FRAME_RATE, open_results
+from analysis.store import FRAME_RATE
 from tests.support.viewer import (
     Moment,
     click_time,
@@ -17,11 +17,6 @@ from tests.support.viewer import (
     wait_for_sound,
 )
 from tests.support.workbench import choose, csv_rows, saved
-
-
-@pytest.fixture(scope="module")
-def speaker(demo_results):
-    return open_results(demo_results).speakers["demo"]
 
 
 @pytest.fixture(scope="module")

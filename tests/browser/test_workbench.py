@@ -27,11 +27,6 @@ from tests.support.workbench import (
 )
 
 
-@pytest.fixture(scope="module")
-def speaker(demo_results):
-    return open_results(demo_results).speakers["demo"]
-
-
 def index_of(frames, label):
     return [phone.label for phone in frames.phones].index(label)
 

@@ -78,6 +78,14 @@ def test_names_as_people_leave_them(tmp_path):
     np.testing.assert_allclose(found.recordings[2].load().coils.xy, take(1).xy, atol=1e-4)
 
 
+def test_a_name_that_spans_folders_has_no_slash(tmp_path):
+    ag501_study(tmp_path / "controls" / "ana" / "2026" / "may", 1, config=None)
+    patterns = "speaker_from = '^(controls/[a-z]+)/'\nsession_from = '(2026/[a-z]+)/'"
+    put(tmp_path / "corpus.toml", f"{CONFIG}[utterances]\n{patterns}")
+    speaker = only_speaker(tmp_path)
+    assert (speaker.name, speaker.recordings[0].name) == ("controls_ana", "2026_may_0001")
+
+
 def test_files_without_partners_are_reported(tmp_path):
     ag501_study(tmp_path, config=LABELLED)
     for number in (1, 2, 3):

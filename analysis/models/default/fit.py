@@ -10,8 +10,9 @@ from analysis.arrays import Floats, Ints
 from analysis.errors import TooLittleDataError
 from analysis.mixtures import batches
 from analysis.mixtures.types import Mixtures
+from analysis.models.default.chances import split_chances
 from analysis.models.default.discovery import discover, upheld
-from analysis.models.default.gate import emboldened, fit_gate, split_chances, split_evidence
+from analysis.models.default.gate import emboldened, fit_gate, split_evidence
 from analysis.models.default.inputs import UTTERANCE_GAP, Heard, hear
 from analysis.models.default.predict import densities, network_inputs
 from analysis.models.default.regression import FoldRegression, regress

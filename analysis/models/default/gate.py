@@ -1,4 +1,4 @@
-"""Tells from the audio how likely a frame is to belong to a sound with variants."""
+"""Learns to tell from the audio how likely a frame is to belong to a sound with variants."""
 
 from collections.abc import Sequence
 
@@ -8,33 +8,18 @@ from scipy.special import expit, logit
 from analysis.arrays import Floats, Ints
 from analysis.mixtures.peaks import find_peaks
 from analysis.mixtures.surface import log_density
+from analysis.models.default.chances import CERTAIN, chances_among, rivals_of
 from analysis.models.default.density import residual_mixtures
 from analysis.models.default.discovery import Discovery
-from analysis.models.default.network import draw_count, outputs, train
-from analysis.models.default.types import SHOWN, Network, Split, Spread
+from analysis.models.default.network import draw_count, train
+from analysis.models.default.types import SHOWN, Network, Spread
 
 PASSES = 8
 MAX_STEPS = 1500
 INPUT_NOISE = 0.15
 FOCUS = 0.3  # share of the draws that go to the sounds with variants, however rare they are
-CERTAIN = 40.0  # log odds
 BOOSTS = np.linspace(0, 2, 9)  # log odds
 DOUBTFUL_ROWS = 100
-
-
-def split_chances(gate: Network, splits: Sequence[Split], inputs: Floats) -> Floats:
-    """(rows, splits). What a coil's splits leave over goes to its single mode."""
-    return _chances(outputs(gate, inputs), _rivals([split.coil for split in splits]))
-
-
-def _rivals(groups: Sequence[int]) -> Floats:
-    """(outputs, outputs) 1 where two outputs exclude each other."""
-    return np.asarray(np.equal.outer(groups, groups), dtype=np.float64)
-
-
-def _chances(log_odds: Floats, rivals: Floats) -> Floats:
-    odds = np.exp(log_odds.astype(np.float64).clip(-2 * CERTAIN, 2 * CERTAIN))
-    return np.asarray(odds / (1 + odds @ rivals))
 
 
 def fit_gate(
@@ -46,7 +31,7 @@ def fit_gate(
 ) -> Network:
     """It learns every phone on the side (-1 is none), which helps it tell a rare one."""
     splits, phones = len(discoveries), np.arange(row_phone.max() + 1)
-    rivals = _rivals([each.split.coil for each in discoveries] + [-1] * len(phones))
+    rivals = rivals_of([each.split.coil for each in discoveries] + [-1] * len(phones))
     members = np.column_stack([discovery.rows for discovery in discoveries])
     preference = (1 - FOCUS) / len(inputs) + FOCUS * (members / members.sum(axis=0)).mean(axis=1)
     # Weighting undoes the preference, so the chances stay honest.
@@ -54,8 +39,8 @@ def fit_gate(
 
     def gradient(log_odds: Floats, rows: Ints) -> Floats:
         phone = np.where(row_phone[rows, None] == phones, CERTAIN, -CERTAIN)
-        informed = _chances(log_odds + np.hstack([evidence[rows], phone]), rivals)
-        return np.asarray((_chances(log_odds, rivals) - informed) * importance[rows, None])
+        informed = chances_among(log_odds + np.hstack([evidence[rows], phone]), rivals)
+        return np.asarray((chances_among(log_odds, rivals) - informed) * importance[rows, None])
 
     draws = rng.choice(len(inputs), draw_count(len(inputs), PASSES, MAX_STEPS), p=preference)
     start = np.append(np.log(members.mean(axis=0)), np.zeros(len(phones)))

@@ -7,8 +7,8 @@ import numpy as np
 from analysis.arrays import Floats, Ints
 from analysis.mixtures import batches
 from analysis.mixtures.types import Mixtures
+from analysis.models.default.chances import split_chances
 from analysis.models.default.density import residual_mixtures
-from analysis.models.default.gate import split_chances
 from analysis.models.default.inputs import Heard, hear
 from analysis.models.default.regression import predict_positions
 from analysis.models.default.spread import predict_shapes

@@ -1,0 +1,1 @@
+"""Factor analysis, probabilistic PCA and GTM over joint vectors."""
