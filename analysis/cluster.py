@@ -15,6 +15,7 @@ from distributed import Client, Future, KilledWorker
 from joblib import ParallelBackendBase
 
 from analysis.errors import PolytractError
+from analysis.threads import use_one_thread
 from analysis.work import code_digest
 
 CONNECT_SECONDS = 10
@@ -33,7 +34,9 @@ class ClusterError(PolytractError):
 def _run_on_worker(code: str, pickled: bytes) -> Any:
     if code != code_digest():
         raise ClusterError(f"A Dask worker runs other code than this machine. {SAME_VERSIONS}")
-    return pickle.loads(pickled)()
+    task = pickle.loads(pickled)
+    use_one_thread()  # for any library that this task has loaded
+    return task()
 
 
 class DaskBackend(ParallelBackendBase):  # type: ignore[misc]

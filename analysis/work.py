@@ -1,6 +1,7 @@
 """Runs independent tasks on all cores or on a cluster, with progress and resumption."""
 
 import hashlib
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -37,10 +38,16 @@ def code_digest() -> str:
     return digest.hexdigest()
 
 
+_this_thread = threading.local()
+
+
 def _run_numbered(
     index: int, function: Callable[..., Result], arguments: tuple[Any, ...]
 ) -> tuple[int, Result]:
-    use_one_thread()
+    # Once for each thread, since finding the libraries can take longer than a task.
+    if not hasattr(_this_thread, "limited"):
+        use_one_thread()
+        _this_thread.limited = True
     return index, function(*arguments)
 
 
@@ -82,7 +89,7 @@ class Work:
         """`function(*task)` for each task, in order.
 
         `keep` caches each result, so that an interrupted build resumes after it. `local` keeps
-        tasks that touch this machine's files off the cluster.
+        tasks off the cluster: those that touch this machine's files, or are not worth sending.
         """
         use_one_thread()
         results: dict[int, Result] = {}

@@ -23,6 +23,7 @@ from analysis.models.default.fit import fit_default
 from analysis.signals.assemble import speaker_frames
 from analysis.signals.cleaning import clean
 from analysis.signals.types import Frames
+from analysis.signals.vetting import checked_frames
 from analysis.work import Work
 
 STEP_MM, WITHIN = 4, 3
@@ -40,7 +41,7 @@ def _standin(script: Path, *options: object) -> tuple[Frames, Frames, pd.DataFra
         [speaker], truth = open_corpus(Path(name)).speakers, Path(name, "truth.csv")
         recorded = _as_recorded(speaker_frames(speaker, Work(), cleaning="drift"))
         planted = pd.read_csv(truth) if truth.exists() else None
-        return speaker_frames(speaker, Work()), recorded, planted
+        return checked_frames(speaker, Work()), recorded, planted
 
 
 def _as_recorded(frames: Frames) -> Frames:

@@ -99,7 +99,7 @@ def test_an_unlabelled_sound_is_dropped_if_its_gate_picks_a_skewed_cloud():
     rows, ruler = np.ones(2400, bool), Ruler(np.eye(2))
     found = [Discovery(Split(coil, *[None] * 3), rows, ruler, labelled=False) for coil in (0, 1)]
     kept = upheld(found, np.ones((2400, 2)), residuals, clock, np.arange(2400) // 4)
-    assert [each.split.coil for each in kept] == [0]
+    assert kept == [True, False]
 
 
 def test_regions_hold_what_they_claim(planted, fitted):

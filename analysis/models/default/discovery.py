@@ -70,8 +70,8 @@ def discover(
 
 def upheld(
     found: list[Discovery], chances: Floats, residuals: Floats, clock: Ints, row_text: Ints
-) -> list[Discovery]:
-    """Without the unlabelled sounds whose variants blur in the rows that the gate gives them.
+) -> list[bool]:
+    """False for each unlabelled sound whose variants blur in the rows that the gate gives it.
 
     Two Gaussians also explain a skewed cloud, so such a sound spreads to rows with one mode.
     """
@@ -84,7 +84,7 @@ def upheld(
         verdicts = find_variants([(cloud, discovery.ruler) for cloud in clouds])
         return any(verdict.q_value < UPHOLDING_LEVEL for verdict in verdicts)
 
-    return [each for index, each in enumerate(found) if each.labelled or holds(index, each)]
+    return [each.labelled or holds(index, each) for index, each in enumerate(found)]
 
 
 def _candidates(coil: int, divisions: list[Stretches], residuals: Floats) -> list[_Candidate]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from scipy.constants import golden
@@ -46,13 +47,13 @@ def fit_default(frames: Frames, seed: int, work: Work) -> tuple[dict[str, Mixtur
     folds = list(range(lessons.fold.max() + 1))
     # Two halves, because what a group of folds shares must be learnt outside that group.
     models = _fit_groups(lessons, [[None, *folds[::2]], [*folds[1::2]]], seed, work)
-    return _held_out(lessons, models, folds), models[None]
+    return _held_out(lessons, models, folds, work), models[None]
 
 
 def sample_default(frames: Frames, seed: int, work: Work) -> dict[str, Mixtures]:
     """Held-out densities like those of `fit_default`, for the rows of two folds only."""
     lessons = _lessons(frames, seed)
-    return _held_out(lessons, _fit_groups(lessons, [[0, 2]], seed, work), [0, 2])
+    return _held_out(lessons, _fit_groups(lessons, [[0, 2]], seed, work), [0, 2], work)
 
 
 def _lessons(frames: Frames, seed: int) -> Lessons:
@@ -98,15 +99,16 @@ def _fit_fold(
     spread, shapes = fit_spread(inputs, heard.clock, residuals, side, rng)
     phones = None if lessons.tokens is None else lessons.tokens.within(rows)
     found = discover(heard, residuals, spread, shapes, lessons.text[rows], phones, rng)
+    evidence = split_evidence(residuals, spread, shapes, found)
     while found:
         splits = tuple(discovery.split for discovery in found)
-        evidence = split_evidence(residuals, spread, shapes, found)
         gate = fit_gate(inputs, evidence, found, lessons.phone[rows], rng)
         chances = split_chances(gate, splits, inputs)
-        found = upheld(found, chances, residuals, heard.clock, lessons.text[rows])
-        if len(found) == len(splits):
+        kept = upheld(found, chances, residuals, heard.clock, lessons.text[rows])
+        if all(kept):
             gate = emboldened(gate, found, chances, spread, shapes)
             return DefaultModel(lessons.coils, regression.model, spread, splits, gate)
+        found, evidence = list(compress(found, kept)), evidence[:, kept]
     return DefaultModel(lessons.coils, regression.model, spread, (), None)
 
 
@@ -117,12 +119,14 @@ def _thinned(rows: Ints, clock: Ints) -> Ints:
 
 
 def _held_out(
-    lessons: Lessons, models: dict[int | None, DefaultModel], folds: Sequence[int]
+    lessons: Lessons, models: dict[int | None, DefaultModel], folds: Sequence[int], work: Work
 ) -> dict[str, Mixtures]:
     rows = [np.flatnonzero(lessons.fold == fold) for fold in folds]
-    by_fold = [
-        densities(models[fold], lessons.heard[own]) for fold, own in zip(folds, rows, strict=True)
-    ]
+
+    def predicted(fold: int, own: Ints) -> list[Mixtures]:
+        return densities(models[fold], lessons.heard[own])
+
+    by_fold = work.map("Predicting", predicted, list(zip(folds, rows, strict=True)), local=True)
     in_order = np.argsort(np.concatenate(rows))
     return {
         coil: batches.concatenate(parts).take(in_order)
