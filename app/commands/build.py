@@ -17,7 +17,7 @@ from analysis.corpus.types import Corpus
 from analysis.errors import CorpusError, PolytractError
 from analysis.pipeline import build
 from analysis.settings import CleaningMethod, Settings
-from analysis.store import CoilAnalysis, SpeakerResults, open_results
+from analysis.store import CoilAnalysis, LatentAnalysis, SpeakerResults, open_results
 from analysis.work import Work
 from app.commands.progress import progress_bars
 from app.commands.terminal import say
@@ -81,6 +81,8 @@ def _summarise(speaker: SpeakerResults) -> None:
         say(f"  found in the recordings: {listed}; `polytract check` lists them")
     for name in speaker.analyses:
         say(f"  {name}: {_headline(speaker.analysis(name))}")
+    if "latent" in speaker.parts:
+        say(f"  latent: {_latent_headline(speaker.latent)}")
 
 
 def _headline(analysis: CoilAnalysis) -> str:
@@ -91,4 +93,15 @@ def _headline(analysis: CoilAnalysis) -> str:
         f"held out, RMSE {np.mean([score.rmse for score in held_out]):.2f} mm "
         f"(linear regression {np.mean([score.rmse for score in linear]):.2f}), "
         f"{np.mean([score.inside_90 for score in held_out]):.0%} inside the 90% region"
+    )
+
+
+def _latent_headline(latent: LatentAnalysis) -> str:
+    kind = latent.samples.articulation
+    heard = (row for row in latent.reconstruction if row.direction == f"acoustics-to-{kind}")
+    errors = {(row.model, row.estimator): row.squared for row in heard}
+    return (
+        f"{'on a random split, which is optimistic' if latent.split == 'random' else 'held out'}, "
+        f"squared error from sound to {kind.upper()} {errors['gtm', 'path']:.2f} on the GTM's path "
+        f"(factor analysis {errors['fa', 'mean']:.2f})"
     )

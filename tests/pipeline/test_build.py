@@ -53,6 +53,17 @@ def test_the_command_reports_and_gives_the_same_results_on_one_core(corpus, orig
     assert contents(tmp_path / "again") == contents(original)
 
 
+def test_the_command_reports_a_latent_analysis(corpus, out):
+    done = polytract("build", corpus, "--out", out, "--analysis", "latent")
+    rows = open_results(out).speakers["mtoy0"].latent.reconstruction
+    [path] = (
+        row.squared
+        for row in rows
+        if (row.model, row.direction, row.estimator) == ("gtm", "acoustics-to-epg", "path")
+    )
+    assert f"latent: held out, squared error from sound to EPG {path:.2f}" in done.stdout
+
+
 def test_another_seed_replaces_the_analysis_and_leaves_no_litter(corpus, original, out):
     stages_run(corpus, out, DefaultSettings(seed=1))
     before, after = contents(original), contents(out)
