@@ -16,6 +16,7 @@ from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from analysis.settings import DefaultSettings, LatentSettings, PaperSettings
+from analysis.threads import use_one_thread
 from tests.support.corpora import write_mocha_speaker
 
 settings.register_profile(
@@ -40,6 +41,12 @@ def private_environment(tmp_path_factory):
                 patch.delenv(name)
         patch.setenv("POLYTRACT_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_thread():
+    """An analysis sets this for good, so last digits would depend on which tests ran before."""
+    use_one_thread()
 
 
 @pytest.fixture(scope="session")

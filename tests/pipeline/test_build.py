@@ -46,7 +46,7 @@ def stages_run(corpus, out, *analyses, cache=None):
 
 
 def test_the_command_reports_and_gives_the_same_results_on_one_core(corpus, original, tmp_path):
-    environment = os.environ | {"LOKY_MAX_CPU_COUNT": "1", "OMP_NUM_THREADS": "1"}
+    environment = os.environ | {"LOKY_MAX_CPU_COUNT": "1"}
     done = polytract("build", corpus, "--out", tmp_path / "again", env=environment)
     assert "mtoy0: 9 utterances" in done.stdout and "inside the 90% region" in done.stdout
     assert "Learning modes: done" in done.stderr
