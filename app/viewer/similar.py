@@ -43,7 +43,13 @@ def similar_tokens(
     distances = _distances(speaker_shapes(speaker), frames.speech_frames[row], candidates)
     found = _one_per_token(frames, candidates[np.argsort(distances)[:CANDIDATE_ROWS]])
     modes = speaker.analysis(analysis_name).coils[coil].modes.take(np.array([row]))
-    return [_describe(frames, f, positions[f], _mode_holding(modes, positions[f])) for f in found]
+    contexts = np.column_stack(
+        [frames.tokens.neighbour_phones(step)[frames.token[found]] for step in (-1, 0, 1)]
+    )
+    return [
+        _describe(frames, frame, context, positions[frame], _mode_holding(modes, positions[frame]))
+        for frame, context in zip(found, contexts, strict=True)
+    ]
 
 
 def _distances(shapes: Floats, frame: int, candidates: Ints) -> Floats:
@@ -76,15 +82,14 @@ def _mode_holding(modes: Mixtures, position: Floats) -> int | None:
     return int(density.argmax()) + 1 if density.any() else None
 
 
-def _describe(frames: Frames, frame: int, position: Floats, mode: int | None) -> SimilarToken:
+def _describe(
+    frames: Frames, frame: int, context: Ints, position: Floats, mode: int | None
+) -> SimilarToken:
+    """`context` is the phone before, the frame's own and the one after, each -1 for none."""
     utterance = int(np.searchsorted(frames.starts, frame, side="right")) - 1
     take, tokens, token = frames.takes[utterance], frames.tokens, int(frames.token[frame])
     time = float(frame - frames.starts[utterance]) / FRAME_RATE
-
-    def ipa(step: int) -> str:
-        phone = tokens.neighbour_phones(step)[token]
-        return frames.phones[phone].ipa if phone >= 0 else ""
-
+    before, ipa, after = (frames.phones[phone].ipa if phone >= 0 else "" for phone in context)
     if token >= 0:
         start, end = float(tokens.start[token]), float(tokens.end[token])
     else:
@@ -97,9 +102,9 @@ def _describe(frames: Frames, frame: int, position: Floats, mode: int | None) ->
         start=round(start, 4),
         end=round(end, 4),
         label=frames.phones[tokens.phone[token]].label if token >= 0 else "",
-        ipa=ipa(0),
-        before=ipa(-1),
-        after=ipa(1),
+        ipa=ipa,
+        before=before,
+        after=after,
         x=round(float(position[0]), 3),
         y=round(float(position[1]), 3),
         mode=mode,
